@@ -1,0 +1,1 @@
+"""An agent for the BitGN ECOM benchmarks."""

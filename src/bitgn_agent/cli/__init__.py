@@ -1,0 +1,1 @@
+"""The commands. Settings are built here, once."""

@@ -1,0 +1,1 @@
+"""The ways of deciding a trial, cheapest first."""

@@ -1,0 +1,1 @@
+"""The only holder of a writable workspace."""

@@ -1,0 +1,1 @@
+"""The toolbox and the guard as an MCP server."""

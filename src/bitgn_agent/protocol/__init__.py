@@ -1,0 +1,1 @@
+"""Workspaces, and the platform on the wire."""

@@ -1,0 +1,1 @@
+"""What happened in past runs, and why."""
