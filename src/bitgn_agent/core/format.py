@@ -1,6 +1,6 @@
 """The shape that a request wants its answer in."""
 
-from datetime import date
+import datetime
 
 from bitgn_agent.core.base import Value
 
@@ -26,7 +26,7 @@ class Format(Value):
         """The value inside the template, if there is one."""
         return (self.template or SLOT).replace(SLOT, str(value))
 
-    def day(self, day: date) -> str:
+    def day(self, day: datetime.date) -> str:
         """A date with English names, whatever the machine's locale."""
         month, weekday = _MONTHS[day.month - 1], _WEEKDAYS[day.weekday()]
         parts = {

@@ -1,0 +1,5 @@
+"""The commands that look into past runs."""
+
+import typer
+
+app = typer.Typer()

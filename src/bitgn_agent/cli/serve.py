@@ -1,0 +1,5 @@
+"""The command that serves the arena."""
+
+import typer
+
+app = typer.Typer()
