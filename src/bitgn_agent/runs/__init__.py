@@ -1,1 +1,1 @@
-"""The life of a run: start, work, submit, save, resume."""
+"""The life of a run: checks, a pool of trials, submission, scores, and resuming after a stop."""

@@ -1,0 +1,96 @@
+"""One trial's log: written to its trace, and summed up for the run file and for resuming."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from bitgn_agent.core import events
+from bitgn_agent.core.runfile import TrialRecord, Usage
+from bitgn_agent.protocol.trace import TraceWriter, read_trace
+
+
+class Journal:
+    """A Log that carries on from whatever an earlier process left in the trace.
+
+    A trace that misses events is renamed, so one under its own name has every Intent. A running trial without such a
+    trace is `blind`: it may have changed something that nobody noted.
+    """
+
+    def __init__(self, trial: TrialRecord, path: Path, report: Callable[[OSError], None]) -> None:
+        self.trial, self._path, self._report = trial, path, report
+        self.intent: events.Intent | None = None
+        self.unsettled = 0
+        """How many changes of the last Intent are not known to have happened."""
+        self.last_at = 0.0
+        self._calls = 0
+        self._writer: TraceWriter | None = None
+        self.update(usage=Usage())
+        self.blind = trial.state != "not_started" and not self._recall()
+
+    def open(self) -> None:
+        """Make the trace, before the trial's clock starts."""
+        if self._writer is None:
+            if self.blind:
+                self._set_aside()
+            self._writer = TraceWriter(self._path, self._broken)
+
+    def __call__(self, event: events.Event) -> None:
+        self._note(event)
+        if self._writer:
+            self._writer(event)
+
+    def update(self, **fields: object) -> None:
+        """Change fields of the trial's record."""
+        self.trial = self.trial.model_copy(update=fields | {"calls": self._calls})
+
+    def _recall(self) -> bool:
+        try:
+            for event in read_trace(self._path):
+                self._note(event)
+        except (OSError, ValueError):
+            return False
+        return True
+
+    def _note(self, event: events.Event) -> None:
+        self.last_at = event.at
+        match event:
+            case events.Call():
+                self._calls += 1
+            case events.Started():
+                self.update(instruction=event.instruction)
+            case events.Understood():
+                self.update(family=str(event.request.get("job", "")))
+            case events.Decided():
+                self.update(engine=event.engine)
+            case events.Intent():
+                self.intent, self.unsettled = event, len(event.changes)
+            case events.Committed():
+                self.unsettled -= 1
+            case events.Answered():
+                self.update(answer=event.answer)
+            case events.ModelCall():
+                self.update(usage=_added(self.trial.usage, event))
+            case events.Failed():
+                self.update(error=event.error, blame=event.blame)
+            case events.Ended():
+                self.update(seconds=event.seconds)
+
+    def _broken(self, error: OSError) -> None:
+        self._report(error)
+        self._set_aside()
+
+    def _set_aside(self) -> None:
+        if not self._path.name.endswith(".partial.jsonl"):
+            whole, self._path = self._path, self._path.with_suffix(".partial.jsonl")
+            with contextlib.suppress(OSError):
+                whole.replace(self._path)
+
+
+def _added(usage: Usage, call: events.ModelCall) -> Usage:
+    return Usage(
+        calls=usage.calls + 1,
+        input_tokens=usage.input_tokens + call.input_tokens,
+        cached_tokens=usage.cached_tokens + call.cached_tokens,
+        output_tokens=usage.output_tokens + call.output_tokens,
+        cost_usd=None if usage.cost_usd is None or call.cost_usd is None else usage.cost_usd + call.cost_usd,
+    )
