@@ -19,7 +19,7 @@ RunState = Literal["open", "pending", "sealed", "scored"]
 BRIEF = Patience(tries=9, longest_pause=1, asked_waits=3600)
 """Before a run exists, when a wrong address should be reported soon."""
 STEADY = Patience(tries=16, longest_pause=5, asked_waits=3600)
-QUEUED = Patience(tries=50, longest_pause=60, asked_waits=7200)
+QUEUED = Patience(tries=75, longest_pause=60, asked_waits=7200)
 """For StartRun: the platform counts runs by the half hour, and may not say how long is left."""
 WARM_CONNECTIONS = 16
 _STATES: dict[pb.TrialState, TrialState] = {

@@ -1,7 +1,7 @@
 """Trying again: backoff with jitter, and rate limits waited out in plain sight."""
 
-import asyncio
 import random
+from asyncio import sleep
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -52,4 +52,4 @@ async def wait_out(fault: Fault, seconds: float, notify: Notify) -> None:
     if seconds >= NOTICEABLE:
         why = "The platform's rate limit is reached" if fault.code == "resource_exhausted" else "A call failed"
         notify(f"{why} ({fault.message}); waiting {seconds:.0f} s.")
-    await asyncio.sleep(seconds)
+    await sleep(seconds)
