@@ -1,0 +1,177 @@
+"""The grammar of a product description: what it wants, what it rules out, and what it leaves open."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from bitgn_agent.shop.resolver.knowledge import knowledge
+from bitgn_agent.shop.resolver.terms import Amount, Term, meaningful, respelt, terms_of, tokens
+
+# The data files turn each cue of the language into one of these words.
+OPEN, NOT, NON, EXCLUDED = "unstated", "without", "non", "excluded"
+BOUNDS = ("above", "below", "atleast", "atmost")
+
+_QUANTITY = re.compile(r"(?i)^\W{0,3}(?:\d{1,4}|one|two|three) (?:units? )?of ")
+_RESUMES = ("with", "but", "just", "from", "for", "in")
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """A comparison with a figure, such as "above 160 mm"."""
+
+    relation: str
+    limit: Amount
+
+    def admits(self, size: Amount) -> bool:
+        """Whether a size lies on the wanted side."""
+        excess = size.value - self.limit.value if self.limit.unit else size.number - self.limit.number
+        return {"above": excess > 0, "below": excess < 0, "atleast": excess >= 0, "atmost": excess <= 0}[self.relation]
+
+
+@dataclass(slots=True)
+class Wish:
+    """Terms and bounds that hold of one product together."""
+
+    terms: list[Term] = field(default_factory=list)
+    bounds: list[Bound] = field(default_factory=list)
+    definite: bool = False
+    """It begins with "the", and so names a variant rather than a feature."""
+
+
+@dataclass(slots=True)
+class Description:
+    """A description, parsed."""
+
+    wanted: Wish = field(default_factory=Wish)
+    unwanted: list[Wish] = field(default_factory=list)
+    either: list[Wish] = field(default_factory=list)
+    """Alternatives: "bare or the big kit"."""
+    open: bool = False
+    """It says that some attribute is not given."""
+
+    attached: set[Term] = field(default_factory=set)
+    """What comes with the goods, like the blade of "the saw with a fine blade"."""
+
+    @property
+    def mentioned(self) -> list[Term]:
+        """The terms that a product meant may have."""
+        return [term for wish in (self.wanted, *self.either) for term in wish.terms]
+
+    @property
+    def denied(self) -> list[Term]:
+        """The terms of what is ruled out."""
+        return [term for wish in self.unwanted for term in wish.terms]
+
+
+def parse(text: str, vocabulary: frozenset[str], brands: frozenset[str]) -> Description:
+    """Read a description, with a catalogue's words to mend its spelling."""
+    description = Description()
+    terms = terms_of(respelt(tokens(_QUANTITY.sub("", text)), vocabulary))
+    for number, sentence in enumerate(_split(terms, ".!?")):
+        if number and OPEN in sentence and not {NOT, EXCLUDED} & set(sentence):
+            description.open = True
+        elif not (number and _is_aside(sentence, vocabulary)):
+            for clause in _clauses(sentence):
+                _read(clause, description, brands)
+    description.wanted.definite = terms[:1] == ["the"]
+    goods = [at for at, term in enumerate(terms) if term in knowledge().goods]
+    if goods and "with" in terms[goods[0] :]:
+        joint = terms.index("with", goods[0])
+        description.attached = set(terms[joint:]) - set(terms[:joint])
+    return description
+
+
+def _split(terms: Iterable[Term], marks: Iterable[str]) -> list[list[Term]]:
+    return [list(run) for is_mark, run in groupby(terms, set(marks).__contains__) if not is_mark]
+
+
+def _is_aside(sentence: Sequence[Term], vocabulary: frozenset[str]) -> bool:
+    """Whether this is a remark to the reader: a verb and a pronoun, as in "Check it."."""
+    return len(sentence) == 2 and sentence[1] in ("it", "them", "that", "this", "up") and sentence[0] not in vocabulary
+
+
+def _clauses(sentence: Sequence[Term]) -> Iterator[list[Term]]:
+    """The parts between commas, with a denied list ("no case, charger or battery") kept whole."""
+    parts = _split(sentence, ",;:()")
+    while parts:
+        clause = parts.pop(0)
+        last = next((at for at, part in enumerate(parts) if "or" in part), None)
+        if NOT in clause and last is not None and all(len(part) <= 3 for part in parts[: last + 1]):
+            clause += [term for part in parts[: last + 1] for term in ("or", *part)]
+            del parts[: last + 1]
+        yield clause
+
+
+def _read(clause: list[Term], description: Description, brands: frozenset[str]) -> None:
+    if OPEN in clause:
+        description.open = True
+        clause = _before_open_attribute(clause, alone=bool(description.wanted.terms))
+    branded = not brands.isdisjoint(description.wanted.terms)
+    kept, denied = _denials(_cue_first(clause), frozenset() if branded else brands)
+    description.unwanted += [_wish(part) for run in denied for part in _split(run, ("or", "and"))]
+    options = [_wish(part) for part in _split(kept, ("or",))]
+    if len(options) > 1:
+        description.either += options
+    elif options:
+        description.wanted.terms += options[0].terms
+        description.wanted.bounds += options[0].bounds
+
+
+def _before_open_attribute(clause: list[Term], alone: bool) -> list[Term]:
+    """What is left of a clause without its "battery size unknown"."""
+    if alone:
+        return []
+    at = clause.index(OPEN)
+    head = clause[:at]
+    while head and (head[-1] in knowledge().vague or head[-1] in knowledge().stop):
+        head.pop()
+    return head[:-1] if len(head) > 2 and isinstance(head[-1], str) else head
+
+
+def _cue_first(clause: list[Term]) -> list[Term]:
+    """Turn "with the big kit excluded" into "without the big kit"."""
+    if EXCLUDED not in clause:
+        return clause
+    end = clause.index(EXCLUDED)
+    start = max((at + 1 for at in range(end) if clause[at] in ("with", "but")), default=0)
+    return [*clause[:start], NOT, *clause[start:end], "but", *clause[end + 1 :]]
+
+
+def _denials(clause: Sequence[Term], brands: frozenset[str]) -> tuple[list[Term], list[list[Term]]]:
+    """Part a clause into what it asks for and the runs that follow a "without"."""
+    kept: list[Term] = []
+    denied: list[list[Term]] = []
+    cue: Term | None = None
+    for at, term in enumerate(clause):
+        if term in (NOT, NON):
+            cue = term
+            denied.append([])
+            continue
+        resumes = term in _RESUMES or list(clause[at : at + 2]) == ["and", "a"]
+        resumes |= term in brands and brands.isdisjoint(kept)
+        if cue and meaningful(denied[-1]) and (resumes or cue == NON):
+            cue = None
+        (denied[-1] if cue else kept).append(term)
+    return kept, denied
+
+
+def _wish(terms: Sequence[Term]) -> Wish:
+    wish = Wish(definite=terms[0] == "the")
+    said = meaningful(terms)
+    while said:
+        term, following = said.pop(0), said[:2]
+        figures = [t for t in following if isinstance(t, Amount)]
+        if term == "between" and len(figures) == 2:
+            low, high = figures
+            low = low if low.unit else Amount(low.number, high.unit, low.number * high.value / (high.number or 1))
+            wish.bounds += [Bound("atleast", low), Bound("atmost", high)]
+            del said[:2]
+        elif isinstance(term, str) and term in BOUNDS and figures:
+            wish.bounds.append(Bound(term, figures[0]))
+            said.remove(figures[0])
+        elif isinstance(term, Amount) and following[:1] in (["ormore"], ["orless"]):
+            wish.bounds.append(Bound("atleast" if said.pop(0) == "ormore" else "atmost", term))
+        else:
+            wish.terms.append(term)
+    return wish

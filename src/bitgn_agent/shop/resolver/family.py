@@ -1,0 +1,108 @@
+"""The variants of one product, and which of them a word or a wish is true of."""
+
+from collections.abc import Sequence
+
+from bitgn_agent.shop.resolver.description import Wish
+from bitgn_agent.shop.resolver.facts import STATED
+from bitgn_agent.shop.resolver.knowledge import knowledge
+from bitgn_agent.shop.resolver.scales import Pool, along, plainest, standard, within
+from bitgn_agent.shop.resolver.terms import Amount, Term
+
+PLAIN, STANDARD, SPECIAL = "plain", "standard", "special"
+
+
+class Unclear(Exception):
+    """The description can be read in more than one way."""
+
+
+class Family:
+    """The variants of one product."""
+
+    def __init__(self, variants: Pool) -> None:
+        self.variants = variants
+        self.kind = variants[0].kind
+
+    def firm_holders(self, term: Term) -> Pool:
+        """The variants whose records state a term."""
+        return [v for v in self.variants if v.support(term) >= STATED]
+
+    def holders(self, term: Term) -> Pool:
+        """The variants that a term is true of."""
+        having = [v for v in self.variants if v.support(term)]
+        if isinstance(term, Amount):
+            return self.firm_holders(term) or having
+        if term in (STANDARD, SPECIAL) and not having:
+            usual = standard(self.variants)
+            return usual if term == STANDARD else [v for v in self.variants if v not in usual] or self.variants
+        if not having and (rivals := self.rivals(term)):
+            return [v for v in self.variants if v not in rivals]
+        return having
+
+    def rivals(self, term: Term) -> Pool:
+        """The variants that a term is false of, as "cordless" is of a corded one."""
+        others = {word for group in knowledge().rivals if term in group for word in group if word != term}
+        return [v for v in self.variants if any(v.support(word) >= STATED for word in others)]
+
+    def accounts_for(self, term: Term) -> bool:
+        """Whether a term means something when said of this family."""
+        known = knowledge()
+        if term in known.vague or term in known.scales or term == PLAIN or self.holders(term):
+            return True
+        return any(term in v.background for v in self.variants) and not self.rivals(term)
+
+    def filters(self, terms: Sequence[Term]) -> list[Term]:
+        """The terms that a variant has or lacks, figures first and words like "kit" last."""
+        known = knowledge()
+        idle = {PLAIN, *known.vague, *(verb for verb in known.activities if self._goes_without_saying(verb))}
+        kept = [term for term in terms if term not in idle and not self._compares(term)]
+        return sorted(kept, key=lambda term: (self._yields(term), isinstance(term, str)))
+
+    def fitting(self, wish: Wish, pool: Pool, several: bool = False) -> Pool:
+        """The variants of the pool that have all that a wish names."""
+        for bound in wish.bounds:
+            if (inside := within(bound, pool, self.variants, wish.terms)) is None:
+                raise Unclear
+            pool = inside
+        for term in self.filters(wish.terms):
+            having = self.holders(term)
+            if narrowed := [v for v in pool if v in having]:
+                pool = narrowed
+            elif having and not self._yields(term):
+                if any(isinstance(t, Amount) and t.unit for t in wish.terms) and self.firm_holders(term):
+                    return []
+                raise Unclear
+        for term in wish.terms:
+            if isinstance(term, str) and self._compares(term) and len(pool) > 1:
+                if (end := along(knowledge().scales[term], pool, self.variants, wish.terms, several)) is None:
+                    raise Unclear
+                pool = end
+        return pool
+
+    def ruled_out(self, wish: Wish) -> Pool:
+        """The variants that have all that a denial names; if none has, those with any of it."""
+        known = knowledge()
+        having = {term: self.firm_holders(term) or self.holders(term) for term in self.filters(wish.terms)}
+        exact = {term: pool for term, pool in having.items() if term not in known.loose}
+        if not all(pool for term, pool in exact.items() if isinstance(term, Amount)):
+            return []
+        sets = [pool for pool in exact.values() if 0 < len(pool) < len(self.variants)]
+        relative = [term for term in wish.terms if term == PLAIN or self._compares(term)]
+        if not (sets or relative or wish.bounds):
+            sets = [pool for pool in having.values() if pool] if all(exact.values()) else []
+            return [v for v in self.variants if sets and all(v in pool for pool in sets)]
+        pool = [v for v in self.variants if all(v in pool for pool in sets)]
+        if not pool:
+            return [v for v in self.variants if any(v in pool for pool in sets)]
+        pool = self.fitting(Wish([term for term in wish.terms if term not in exact], wish.bounds), pool)
+        return plainest(pool, wish.terms) if PLAIN in wish.terms else pool
+
+    def _goes_without_saying(self, term: Term) -> bool:
+        return all(term in v.background for v in self.variants)
+
+    def _yields(self, term: Term) -> bool:
+        """Whether a term gives way when it contradicts the others."""
+        return term in knowledge().loose or term in (STANDARD, SPECIAL) or self._goes_without_saying(term)
+
+    def _compares(self, term: Term) -> bool:
+        """Whether "long" or "compact" is a comparison here, rather than a word of some variants' records."""
+        return term in knowledge().scales and not self.holders(term)

@@ -1,0 +1,127 @@
+"""General knowledge, loaded from the TOML files in `data/`. Nothing here knows a particular shop."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from bitgn_agent.shop.resolver.spelling import stem, words_of
+
+Phrase = tuple[str, ...]
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    """One data file."""
+    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def phrase(text: str) -> Phrase:
+    """The stems of a few words."""
+    return tuple(map(stem, words_of(text)))
+
+
+def rewritten(words: Sequence[str], rules: Mapping[Phrase, Phrase]) -> list[str]:
+    """The words with each phrase of the rules replaced, longest first."""
+    result: list[str] = []
+    at = 0
+    while at < len(words):
+        said = next((p for size in (5, 4, 3, 2, 1) if (p := tuple(words[at : at + size])) in rules), None)
+        result += rules[said] if said else [words[at]]
+        at += len(said) if said else 1
+    return result
+
+
+def synonyms(groups: Mapping[str, str]) -> dict[Phrase, Phrase]:
+    """Rules for `rewritten` from a table of `usual = "other, another"`."""
+    return {phrase(other): phrase(usual) for usual, others in groups.items() for other in others.split(",")}
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """What a word such as "larger" asks for."""
+
+    direction: int
+    """1 for more, -1 for less, 0 for the middle."""
+    about: frozenset[str]
+    """Words for the measure that it compares; empty for size at large."""
+    extreme: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Knowledge:
+    """The language and the trade, as stems. The data files say what each table means."""
+
+    same: Mapping[Phrase, Phrase]
+    suggests: Mapping[frozenset[str], frozenset[str]]
+    explains: Mapping[frozenset[str], frozenset[str]]
+    rivals: tuple[frozenset[str], ...]
+    goods: frozenset[str]
+    numbers: Mapping[str, float]
+    units: Mapping[str, tuple[str, float]]
+    scales: Mapping[str, Scale]
+    stop: frozenset[str]
+    vague: frozenset[str]
+    loose: frozenset[str]
+    activities: frozenset[str]
+    vocabulary: frozenset[str]
+
+    def is_slight(self, term: object) -> bool:
+        """Whether a word could be said of any goods at all."""
+        return term in self.vague or term in self.loose or term in self.scales
+
+
+@cache
+def knowledge() -> Knowledge:
+    """The knowledge, read once."""
+    language, trade = table("language"), table("trade")
+    same = synonyms(language["same"]) | synonyms(trade["same"])
+
+    def stems(text: str) -> frozenset[str]:
+        return frozenset(word for part in text.split(",") for word in rewritten(phrase(part), same))
+
+    def listed(text: str) -> frozenset[str]:
+        return frozenset(phrase(text))
+
+    def links(rows: Mapping[str, str]) -> dict[frozenset[str], frozenset[str]]:
+        linked: dict[frozenset[str], frozenset[str]] = defaultdict(frozenset)
+        for causes, effects in rows.items():
+            for cause in causes.split(","):
+                linked[stems(cause)] |= stems(effects.replace(" ", ","))
+        return dict(linked)
+
+    return Knowledge(
+        same=same,
+        suggests=links(trade["suggests"]),
+        explains=links(trade["explains"]),
+        rivals=tuple(map(listed, trade["rivals"])),
+        goods=listed(trade["goods"]),
+        numbers={stem(word): float(value) for word, value in language["numbers"].items()},
+        units={
+            stem(word): (unit, float(factor))
+            for unit, sizes in language["units"].items()
+            for spellings, factor in sizes.items()
+            for word in spellings.split()
+        },
+        scales={
+            word: Scale(row["direction"], listed(row.get("about", "")), extreme=word.endswith("est"))
+            for row in language["scales"]
+            for word in listed(row["words"])
+        },
+        stop=listed(language["stop"]),
+        vague=listed(language["vague"]),
+        loose=listed(trade["loose"]),
+        activities=listed(trade["activities"]),
+        vocabulary=frozenset(word for text in _strings([language, trade]) for word in phrase(text)),
+    )
+
+
+def _strings(data: object) -> Iterable[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in [*data, *data.values()] if isinstance(data, dict) else data:
+            yield from _strings(item)

@@ -1,0 +1,114 @@
+"""Which family a description in free words is about, and whether every word of it is accounted for."""
+
+import re
+from collections.abc import Collection, Sequence, Set
+
+from bitgn_agent.shop.resolver.description import Description, parse
+from bitgn_agent.shop.resolver.facts import STATED, Facts
+from bitgn_agent.shop.resolver.family import Family
+from bitgn_agent.shop.resolver.index import Index
+from bitgn_agent.shop.resolver.knowledge import knowledge
+from bitgn_agent.shop.resolver.resolution import NoMatch, Resolution, unsure
+from bitgn_agent.shop.resolver.spelling import unaccented
+from bitgn_agent.shop.resolver.terms import Amount, Term, content
+from bitgn_agent.shop.resolver.variants import choose
+
+_NEAR_TIE = 0.25
+_MODEL_CODE = re.compile(r"\b[a-z]{1,6}-?\d{1,6}[a-z]{0,3}\b")
+
+
+def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded: Collection[str]) -> Resolution:
+    """The variants that a description means among these families."""
+    stated = {word for f in families for v in f.variants for word, firm in v.words.items() if firm >= STATED}
+    description = parse(text, index.vocabulary | stated, index.brands)
+    scores = [_score(description, family, excluded) for family in families]
+    best = [family for family, score in zip(families, scores, strict=True) if score > max(scores) - _NEAR_TIE]
+    doubt = unsure(v.sku for family in best for v in family.variants if v.sku not in excluded)
+    if _is_absent(text, description, best, index):
+        return NoMatch()
+    if len(best) != 1 or not _identifies(description, best[0]):
+        return doubt
+    [family] = best
+    if not all(map(family.accounts_for, description.mentioned)):
+        return doubt
+    if not all(_is_understood(term, family) for term in description.denied):
+        return doubt
+    return choose(description, family, excluded)
+
+
+def _score(description: Description, family: Family, excluded: Collection[str]) -> float:
+    """How well the best variant fits, less what the family can't account for."""
+    said = set(description.mentioned)
+    fit = max(sum(_evidence(term, variant) for term in said) for variant in family.variants)
+    # A size that the family lacks leaves it the right family; a strange word does not.
+    strange = sum(2 if isinstance(term, str) else 0.5 for term in said if not family.accounts_for(term))
+    denied = sum(0 < len(family.holders(term)) < len(family.variants) for term in set(description.denied))
+    hinted = any(v.sku in excluded for v in family.variants)
+    return fit - strange + 0.3 * denied + _kinship(said - description.attached, family) + hinted
+
+
+def _evidence(term: Term, variant: Facts) -> float:
+    support = max(variant.support(term), 0.4 * (term in variant.background))
+    return 0.3 * support if knowledge().is_slight(term) else support
+
+
+def _kinship(said: Set[Term], family: Family) -> float:
+    """Whether the goods named are the family's kind: "the Acme drill" is not the drill bits, nor its bits the drill."""
+    goods = family.kind & knowledge().goods
+    if not goods:
+        return 0.4 * bool(family.kind & said)
+    if goods & said:
+        return 0.8 * len(goods & said) / len(goods)
+    return -1 if said & knowledge().goods and not family.variants[0].support("digital") else 0
+
+
+def _identifies(description: Description, family: Family) -> bool:
+    """Whether some word points at this family at all, beyond "the big kit"."""
+    telling = [term for term in description.mentioned if not knowledge().is_slight(term)]
+    return any(v.support(term) or term in v.background for term in telling for v in family.variants)
+
+
+def _is_understood(denied: Term, family: Family) -> bool:
+    """A denial may name what the family never has, if the word itself is known."""
+    return isinstance(denied, Amount) or denied in knowledge().vocabulary or family.accounts_for(denied)
+
+
+def _is_absent(text: str, description: Description, best: Sequence[Family], index: Index) -> bool:
+    """Whether the description plainly names something that the catalogue lacks."""
+    said = description.mentioned
+    codes = [content(code) for code in _MODEL_CODE.findall(unaccented(text).lower())]
+    for term in (term for code in codes for term in code if term in said):
+        if not index.holders(term) and not any(family.accounts_for(term) for family in best):
+            return True
+    if _lacks_goods(said, best, index):
+        return True
+    return bool(best) and all(_contradicts(description, family, index) for family in best)
+
+
+def _lacks_goods(said: Sequence[Term], best: Sequence[Family], index: Index) -> bool:
+    """Whether no name, or none of the brand asked for, is of any kind of goods that the description names."""
+    goods = [term for term in said if term in knowledge().goods]
+    if not goods or not index.brands or any(family.accounts_for(term) for family in best for term in goods):
+        return False
+    brands = [index.holders(term) for term in said if term in index.brands and term not in goods]
+    return not any(all(sku in brand for brand in brands) for term in goods for sku in index.holders(term))
+
+
+def _contradicts(description: Description, family: Family, index: Index) -> bool:
+    """Whether the family is the one meant, and has no such size, model number or sort."""
+    said = description.wanted.terms
+    missing = [term for term in said if not family.accounts_for(term)]
+    units = {size.unit for v in family.variants for size in v.amounts}
+
+    def refuted(term: Term) -> bool:
+        if isinstance(term, str):
+            return bool(family.rivals(term))
+        if term.unit:
+            return term.unit in units
+        # A small number that opens the description may be how many are wanted.
+        return description.wanted.definite or term != said[0] or term.number > 20
+
+    # With brand and line both right, other strange words can't point elsewhere.
+    line = [term for term in family.variants[0].name[:4] if term in said and term not in knowledge().goods]
+    certain = len(line) > 1 and not any(term in knowledge().goods or term in index.brands for term in missing)
+    return any(map(refuted, missing)) and (certain or all(map(refuted, missing))) and _identifies(description, family)

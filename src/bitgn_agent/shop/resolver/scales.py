@@ -1,0 +1,91 @@
+"""Comparisons within a family: larger, above 160 mm, standard, plainest."""
+
+import statistics
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from bitgn_agent.shop.resolver.description import Bound
+from bitgn_agent.shop.resolver.facts import STATED, Facts
+from bitgn_agent.shop.resolver.knowledge import Scale, knowledge
+from bitgn_agent.shop.resolver.terms import BATTERIES, Term
+
+Pool = list[Facts]
+
+
+def within(bound: Bound, pool: Pool, family: Pool, said: Collection[Term]) -> Pool | None:
+    """The variants on the wanted side of a figure, or None if the family has no such measure."""
+    labels = [label for v in family for label, size in v.measures.items() if bound.limit.unit in ("", size.unit)]
+    labels = [label for label in labels if label != "price"]
+    label = _likeliest([label for label in labels if _varies(label, family)] or labels, said)
+    if label is None:
+        return None
+    return [v for v in pool if label in v.measures and bound.admits(v.measures[label])]
+
+
+def along(scale: Scale, pool: Pool, family: Pool, said: Collection[Term], several: bool) -> Pool | None:
+    """The variants at the wanted end of a scale, or None if nothing measures it.
+
+    With `several`, "larger" means the larger half of the family, and at most two sizes of it.
+    """
+    label = _measure(scale, pool, said) or _measure(scale, family, said)
+    if label is None:
+        return None
+    sizes = sorted({v.measures[label].value for v in pool if label in v.measures}, reverse=scale.direction > 0)
+    if not scale.direction:
+        kept = sizes[1:-1] or sizes
+    elif several and not scale.extreme:
+        middle = statistics.median({v.measures[label].value for v in family if label in v.measures})
+        kept = [size for size in sizes if (size - middle) * scale.direction >= 0][:2] or sizes[:1]
+    else:
+        kept = sizes[:1]
+    return [v for v in pool if label in v.measures and v.measures[label].value in kept] or pool
+
+
+def standard(family: Pool) -> Pool:
+    """The variants that are called standard, else those with the traits that most share, else the plainest."""
+    if called := [v for v in family if v.support("standard")]:
+        return called
+    usual = Counter(trait for v in family for trait in v.traits.items())
+    shared = [trait for trait, count in usual.items() if len(family) > count > len(family) / 2]
+    return [v for v in family if all(trait in v.traits.items() for trait in shared)] if shared else plainest(family, ())
+
+
+def extras(variant: Facts, pool: Pool, said: Collection[Term]) -> set[Term]:
+    """What sets a variant apart from others of the pool, and was not asked for."""
+    asked = {term if isinstance(term, str) else term.number for term in said} | variant.kind
+    return {
+        term
+        for term in variant.details
+        if (term if isinstance(term, str) else term.number) not in asked
+        and term not in knowledge().vague
+        and not all(other.support(term) >= STATED for other in pool)
+    }
+
+
+def plainest(pool: Pool, said: Collection[Term]) -> Pool:
+    """The variants with the fewest extras. A figure is no extra: every variant has some size."""
+    counts = [sum(isinstance(term, str) and term != "body" for term in extras(v, pool, said)) for v in pool]
+    return [v for v, count in zip(pool, counts, strict=True) if count == min(counts)]
+
+
+def _varies(label: str, pool: Pool) -> bool:
+    return len({v.measures[label].value for v in pool if label in v.measures}) > 1
+
+
+def _measure(scale: Scale, pool: Pool, said: Collection[Term]) -> str | None:
+    """The label of the measure that a comparison is about."""
+    sizes = {label: size for v in pool for label, size in v.measures.items()}
+    labels = [label for label in sizes if _varies(label, pool)]
+    if scale.about:
+        fitting = [label for label in labels if scale.about & {*label.split(), sizes[label].unit}]
+        if fitting or "size" not in scale.about:
+            return _likeliest(fitting, said)
+    # A large battery is one of many amp hours, however many of them there are.
+    labels.sort(key=lambda label: (label != "ah", label == BATTERIES))
+    return "ah" if "ah" in labels and "battery" in said else _likeliest([x for x in labels if x != "price"], said)
+
+
+def _likeliest(labels: Sequence[str], said: Collection[Term]) -> str | None:
+    """The first label, unless the description names another."""
+    telling = set(said) - knowledge().loose - {"after"}
+    return max(labels, key=lambda label: len(telling.intersection(label.split())), default=None)

@@ -1,0 +1,168 @@
+"""Text to terms: words in their usual form, and amounts with their units. Catalogue and request are read alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from bitgn_agent.shop.resolver.knowledge import knowledge, rewritten
+from bitgn_agent.shop.resolver.spelling import corrected, stem, unaccented
+
+BATTERIES = "battery"
+"""The unit of the 2 in "2x4.0Ah" and in "two big batteries"."""
+
+_TOKEN = re.compile(r"[^\W\d_]+|\d{1,12}(?:\.\d{1,6})?|[.,;:!?()]")
+_SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=\d),(?=\d{3}\b)", ""),
+        (r"(?<=\d),(?=\d\d?(?!\d))", "."),
+        (r"(?<![\d/])([1357])/(2|4|8|16)(?![\d/])", lambda m: str(int(m[1]) / int(m[2]))),
+        (r"(?<![\w.])([\d.]{1,8})(?:-| to )(?=[\d.]{1,8} ?(mm|cm|m|kg|teeth|tooth)\b)", r"\1 \2 "),
+        (r'(?<=\d)(?:"|in\b)', " inch "),
+        (r"(?<=\d)(?:a| ?A)\b", " amp "),
+        (r"(?i)(?<=\d) ?m2\b", " sqm "),
+        (r"(?i)\bw/o\b", " without "),
+        (r"(?i)\bw/", " with "),
+        (r"(?i)n't\b", " not"),
+        (r"(?i)'(?:s|m|d|ll|re|ve)\b", ""),
+        (r"[+&]", " and "),
+        (r" -+ |\n", ", "),
+        (r"<=|≤", " at most "),
+        (r">=|≥", " at least "),
+        (r"<", " below "),
+        (r">", " above "),
+    )
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A number as written, and its value in the base unit of its dimension."""
+
+    number: float
+    unit: str = ""
+    value: float = 0
+
+
+Term = str | Amount
+
+
+def amount(number: float, unit_word: str = "") -> Amount:
+    """So many of a unit, given by any of its spellings. An unknown unit counts as none."""
+    unit, factor = knowledge().units.get(unit_word, ("", 1))
+    return Amount(number, unit, round(number * factor, 4))
+
+
+def tokens(text: str) -> list[str]:
+    """Stems, numbers and punctuation."""
+    text = unaccented(text)
+    for pattern, replacement in _SPELT_OUT:
+        text = pattern.sub(replacement, text)
+    return [stem(token) for token in _TOKEN.findall(text.lower())]
+
+
+def respelt(words: Sequence[str], catalogue: frozenset[str]) -> list[str]:
+    """The words with slips mended, and compounds joined or parted as the catalogue has them."""
+    result: list[str] = []
+    for word in words:
+        if result and len(result[-1]) > 2 and word.isalpha() and result[-1] + word in catalogue:
+            result[-1] += word
+        else:
+            result += _mended(word, catalogue)
+    return result
+
+
+@lru_cache(maxsize=1024)
+def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
+    general = knowledge().vocabulary
+    if not word.isalpha() or word in catalogue or word in general:
+        return (word,)
+    if slip := corrected(word, catalogue) or corrected(word, general):
+        return (slip,)
+    for cut in range(2, min(len(word) - 1, 20)):
+        parts = word[:cut], word[cut:]
+        if all(part in catalogue or (len(part) > 2 and part in general) for part in parts):
+            return parts
+    return (word,)
+
+
+def terms_of(words: Sequence[str]) -> list[Term]:
+    """Tokens with synonyms replaced and numbers joined to their units."""
+    words = _numerals(rewritten(words, knowledge().same))
+    terms: list[Term] = []
+    at = 0
+    while at < len(words):
+        word, following = words[at], words[at + 1 : at + 5]
+        if not word[0].isdigit():
+            terms.append(word)
+        elif _counts_batteries(float(word), following) and not _ends_a_model(terms):
+            terms.append(Amount(float(word), BATTERIES, float(word)))
+        else:
+            terms.append(said := amount(float(word), following[0] if following else ""))
+            at += bool(said.unit)
+        at += 1
+    return terms
+
+
+@lru_cache(maxsize=4096)
+def content(text: str) -> tuple[Term, ...]:
+    """The terms of a catalogue's name or value that say something."""
+    return tuple(meaningful(terms_of(tokens(text))))
+
+
+def meaningful(terms: Iterable[Term]) -> list[Term]:
+    """The terms without stop words and punctuation."""
+    return [t for t in terms if isinstance(t, Amount) or (t.isalpha() and t not in knowledge().stop)]
+
+
+def _numerals(words: Sequence[str]) -> list[str]:
+    """Number words as digits: "twenty five", "two hundred and forty", "two point five"."""
+    numbers = knowledge().numbers
+    result: list[str] = []
+    total: float | None = None
+    for at, word in enumerate(words):
+        value, following = numbers.get(word), words[at + 1 : at + 5]
+        joins = total is not None and (word == "point" or (word == "and" and total % 100 == 0))
+        if joins and following and following[0] in numbers:
+            continue
+        if value is None or (word == "one" and total is None and not _counts(following)):
+            result.append(word)
+            total = None
+        elif total is not None and (joined := _joined(total, value, words[at - 1])) is not None:
+            result[-1] = f"{(total := joined):f}"
+        else:
+            result.append(f"{(total := value):f}")
+    return result
+
+
+def _joined(total: float, value: float, between: str) -> float | None:
+    if between == "point":
+        return total + value / 10
+    if value >= 100:
+        return total - total % 100 + total % 100 * value
+    return total + value if total >= 20 and total % (10 if value < 10 else 100) == 0 else None
+
+
+def _counts(following: Sequence[str]) -> bool:
+    """Whether a "one" before these words is a number, unlike that of "the big one"."""
+    known = knowledge()
+    starts = bool(following) and (following[0] in known.units or following[0] in ("hundred", "thousand", "point"))
+    return starts or _counts_batteries(1, following)
+
+
+def _counts_batteries(number: float, following: Sequence[str]) -> bool:
+    known = knowledge()
+    rest = [word for word in following if word != "x" and word not in known.scales]
+    if number > 4 or not rest:
+        return False
+    return rest[0] == "battery" or (
+        len(rest) > 1 and rest[1] == "ah" and (rest[0][0].isdigit() or rest[0] in known.numbers)
+    )
+
+
+def _ends_a_model(before: Sequence[Term]) -> bool:
+    """Whether the next number belongs to a model code, like the 3 of "XD3 battery kit"."""
+    last = before[-1] if before else ""
+    return isinstance(last, str) and last.isalpha() and len(last) < 4 and last not in knowledge().vocabulary

@@ -1,0 +1,115 @@
+"""Choosing among the variants of one family."""
+
+from collections.abc import Collection, Sequence
+
+from bitgn_agent.shop.resolver.description import Description, Wish
+from bitgn_agent.shop.resolver.facts import NAMED, STATED
+from bitgn_agent.shop.resolver.family import PLAIN, Family, Unclear
+from bitgn_agent.shop.resolver.knowledge import knowledge
+from bitgn_agent.shop.resolver.resolution import Resolution, found, unsure
+from bitgn_agent.shop.resolver.scales import Pool, extras, plainest
+from bitgn_agent.shop.resolver.terms import Amount, Term
+
+
+def choose(description: Description, family: Family, excluded: Collection[str]) -> Resolution:
+    """The variants that a description means, but the excluded ones."""
+    try:
+        pool = _meant(description, family, excluded)
+        if pool and all(v.sku in excluded for v in pool):
+            raise Unclear
+    except Unclear:
+        return unsure(v.sku for v in family.variants if v.sku not in excluded)
+    return found(v.sku for v in pool if v.sku not in excluded)
+
+
+def _meant(description: Description, family: Family, excluded: Collection[str]) -> Pool:
+    """A description that leads with the brand or model browses the line, and keeps whatever fits.
+
+    One that leads with a detail has one product in mind: it has all that is mentioned, and the fewest other extras.
+    """
+    wanted = description.wanted
+    qualified = description.open or bool(description.unwanted)
+    several = description.open or (_leads_with_line(wanted, family) and (qualified or PLAIN not in wanted.terms))
+    pool = family.fitting(wanted, _allowed(description.unwanted, family, several), several)
+    if description.either:
+        return [v for option in description.either for v in _option(option, pool, family)]
+    if not several:
+        return _single([v for v in pool if v.sku not in excluded] or pool, wanted.terms, family)
+    whole = [] if qualified or excluded else _named_in_full(pool, wanted.terms)
+    return whole or _closest(pool, wanted.terms, family)
+
+
+def _leads_with_line(wanted: Wish, family: Family) -> bool:
+    """Whether the brand or model comes first. After "the" it takes a model: "the Acme drill with ..." is prose."""
+    names = [v.name for v in family.variants]
+    shared = [term for term in names[0] if all(term in name for name in names)]
+
+    def of_line(term: Term) -> bool:
+        proper = term not in knowledge().vocabulary or term in shared[:3]
+        in_all = term in shared or (isinstance(term, str) and family.firm_holders(term) == family.variants)
+        return proper and in_all and term not in family.kind
+
+    opening = wanted.terms[: 2 if wanted.definite else 1]
+    return bool(opening) and all(map(of_line, opening))
+
+
+def _allowed(unwanted: Sequence[Wish], family: Family, several: bool) -> Pool:
+    pool = family.variants
+    for wish in unwanted:
+        named = [v for v in family.ruled_out(wish) if v in pool]
+        if several and wish.definite and len(pool) - len(named) < 2:
+            # "Not the 20 l one" names one variant, though a richer sibling has the same tank.
+            named = [v for v in named if not extras(v, named, wish.terms)] or named
+        pool = [v for v in pool if v not in named]
+    if not pool:
+        raise Unclear
+    return pool
+
+
+def _option(option: Wish, pool: Pool, family: Family) -> Pool:
+    fitting = family.fitting(option, pool)
+    return plainest(fitting, option.terms) if PLAIN in option.terms else _single(fitting, option.terms, family)
+
+
+def _named_in_full(pool: Pool, said: Sequence[Term]) -> Pool:
+    whole = [v for v in pool if set(v.name) <= set(said)]
+    return [v for v in whole if len(v.name) == max(len(other.name) for other in whole)]
+
+
+def _closest(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
+    """Prefer the variants that have the description's very words, so long as a choice remains."""
+    for term in family.filters(said):
+        for firmness in (STATED, NAMED) if _tells(term, family) else ():
+            firm = [v for v in pool if v.support(term) >= firmness]
+            pool = firm if len(firm) > 1 else pool
+    if PLAIN in said and len(pool) > 2:
+        first = plainest(pool, said)
+        return first if len(first) > 1 else first + plainest([v for v in pool if v not in first], said)
+    return pool
+
+
+def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
+    """The one variant in mind, or all that the description leaves open."""
+    telling = [term for term in family.filters(said) if _tells(term, family)]
+    scores = [sum(v.support(term) for term in telling if term not in knowledge().loose) for v in pool]
+    pool = [v for v, score in zip(pool, scores, strict=True) if score > max(scores) - 0.01]
+    if len(pool) < 2 or PLAIN in said:
+        return plainest(pool, said)
+    ranked = sorted(pool, key=lambda v: len(extras(v, pool, said)))
+    least, next_least = (extras(v, pool, said) for v in ranked[:2])
+    if next_least and not least:
+        return ranked[:1]
+    detailed = len(pool) < len(family.variants) or any(family.firm_holders(term) for term in telling)
+    if not detailed or any(isinstance(term, Amount) for term in least) or len(least) == len(next_least):
+        return pool
+    if len(next_least) - len(least) < 2:
+        raise Unclear
+    return ranked[:1]
+
+
+def _tells(term: Term, family: Family) -> bool:
+    """Whether firmer support for a term speaks for a variant. It doesn't where a name repeats what is true of all."""
+    first, *others = family.variants
+    constant = [value for key, value in first.traits.items() if all(v.traits.get(key) == value for v in others)]
+    in_every_name = all(v.support(term) == NAMED for v in family.variants)
+    return not (in_every_name or term in family.kind or any(term in value.split() for value in constant))
