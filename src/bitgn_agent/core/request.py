@@ -87,6 +87,8 @@ class RecordField(Job):
     fields: tuple[str, ...] = Field(min_length=1)
     """Keys as the record has them, dotted where nested: `status`, `is_open`, `properties.kit`."""
     separator: str = " | "
+    yes_no: bool = False
+    """The request is a yes/no question about a flag ("is it open?"), not a request for the field's value."""
 
 
 class StaffContact(Job):

@@ -8,7 +8,7 @@ from typing import Any
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import Kind
-from bitgn_agent.core.workspace import Match, Workspace
+from bitgn_agent.core.workspace import Match, Matches, Workspace
 from bitgn_agent.shop.layout import Layout, stem
 from bitgn_agent.shop.memo import Memo
 from bitgn_agent.shop.records import Record, lookup
@@ -42,6 +42,7 @@ class Files:
         self.workspace, self.layout = workspace, layout
         self.seen: set[str] = set()
         self.memo = Memo()
+        self._read: dict[str, None] = {}
 
     async def text(self, path: str) -> str:
         """A whole file."""
@@ -50,7 +51,12 @@ class Files:
         if len(content) > MAX_FILE_CHARS:
             raise Abstain(f"{path} has {len(content):,} characters, and the limit is {MAX_FILE_CHARS:,}")
         self.seen.add(path)
+        self._read[path] = None
         return content
+
+    def read_so_far(self) -> list[str]:
+        """The files that were read whole."""
+        return list(self._read)
 
     async def record(self, kind: Kind, id: str) -> Record | None:
         """The record with this id, if there is one of this kind."""
@@ -66,12 +72,15 @@ class Files:
             raise Abstain(f"this would take {len(ids)} {kind} records, and the limit is {MAX_READS}")
         return [found for found in await asyncio.gather(*(self.record(kind, id) for id in ids)) if found]
 
+    async def search(self, root: str, pattern: str) -> Matches:
+        """The lines under a folder that match a pattern."""
+        return await self.memo.get((root, pattern), lambda: self.workspace.search(root, pattern, _SEARCH_LIMIT))
+
     async def lines(self, kind: Kind, pattern: str) -> tuple[Match, ...] | None:
         """Every matching line of a kind's records, or None if the platform cut the list."""
         if kind not in self.layout.roots:
             return ()
-        root = self.layout.roots[kind]
-        found = await self.memo.get((root, pattern), lambda: self.workspace.search(root, pattern, _SEARCH_LIMIT))
+        found = await self.search(self.layout.roots[kind], pattern)
         return None if found.truncated else tuple(m for m in found.matches if self.layout.kind_of(m.path) == kind)
 
     async def where(self, kind: Kind, field: str, value: str) -> list[Record]:

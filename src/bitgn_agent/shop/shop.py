@@ -52,8 +52,13 @@ class Shop:
         self.seen.update(paths)
 
     def forget(self) -> None:
-        """Drop what was read: the workspace has changed, or the trial is over."""
+        """Drop what was read, and stop the reads that are on their way."""
         self.files.memo.clear()
+
+    async def refresh(self) -> None:
+        """Look around again after a change, which may have made or removed files."""
+        self.forget()
+        self.layout = self.files.layout = (await look_around(self.workspace))[0]
 
     def yes_no(self, value: bool, format: Format) -> str:
         """The request's token for yes or no, or else the workspace's."""
@@ -100,6 +105,13 @@ class Shop:
         if not isinstance(found, One):
             raise Abstain(f"{mention!r} does not name exactly one store")
         return next(store for store in stores if store.id == found.id)
+
+    async def stores_in(self, city: str) -> list[Store]:
+        """Every branch of a city, open or not."""
+        stores = [store for store in await self.stores() if store.city.casefold() == city.strip().casefold()]
+        if not stores:
+            raise Abstain(f"no store's record has the city {city!r}")
+        return stores
 
     async def stock(self, store_id: str, skus: Iterable[str]) -> dict[str, Stock]:
         """The stock of some SKUs at one store."""

@@ -53,11 +53,12 @@ class Table:
 
 
 class Sql:
-    """Read-only queries for one trial. `flags` come from an incident note."""
+    """Read-only queries for one trial. `flags` come from the `incident` note, which answers then cite."""
 
     def __init__(self, workspace: Workspace, memo: Memo) -> None:
         self.workspace, self.memo = workspace, memo
         self.flags: tuple[str, ...] = ()
+        self.incident: str | None = None
 
     async def rows(self, query: str) -> list[Row]:
         """All rows of an ordered query, however many pages they take."""

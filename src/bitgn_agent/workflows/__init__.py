@@ -1,1 +1,5 @@
-"""One function per job."""
+"""One function per job, each `(request, shop) -> Decision`. A workflow reads and never writes."""
+
+from bitgn_agent.workflows.registry import decide
+
+__all__ = ["decide"]

@@ -1,0 +1,88 @@
+"""The parts of a policy that are tables of a kind: discount caps and 3DS statuses."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bitgn_agent.policy.conditions import Check, Condition
+from bitgn_agent.policy.lexicon import known, words
+from bitgn_agent.policy.markdown import Passage
+
+_PERCENT = re.compile(r"(?:\b(\d+) to )?`?\b(\d{1,3})`? ?(?:percent|%)", re.I)
+_CENTS = re.compile(r"\b(\d{1,9})`? cents", re.I)
+_UPPER = re.compile(r"at or above|at least|or more|or above|\breach|\bhigh\b|\bfrom\b", re.I)
+_STATUS = re.compile(r"`([\w-]+)` ?[:–—|-] (.*)")
+
+
+@dataclass
+class Figures:
+    """What was read, and the sentences that it accounts for or fails on."""
+
+    conditions: list[Condition] = field(default_factory=list)
+    caps: dict[int, int] = field(default_factory=dict)
+    """The highest discount in percent, by the subtotal in cents from which it applies."""
+    read: set[str] = field(default_factory=set)
+    unread: list[str] = field(default_factory=list)
+
+
+def discount_caps(live: Sequence[Passage]) -> Figures:
+    """The caps by subtotal. A threshold that is stated twice must be stated alike."""
+    found = Figures()
+    stated = [s for p in live for s in p.sentences if _PERCENT.search(s) or _CENTS.search(s)]
+    stated = [s for s in stated if not words(re.sub(r"\d", " ", s)) - known("common", "caps")]
+    thresholds = {int(cents) for sentence in stated for cents in _CENTS.findall(sentence)}
+    for sentence in stated:
+        found.read.add(sentence)
+        percents, own = _PERCENT.findall(sentence), {int(cents) for cents in _CENTS.findall(sentence)}
+        starts = (own or thresholds) if _UPPER.search(sentence) else {0}
+        if not percents:
+            found.unread += [sentence] * (len(thresholds) > 1)
+            continue
+        least, most = percents[0]
+        lowest = starts != {0} or re.search(r"\b(any|other\w*|below|under|all|every)\b", sentence, re.I)
+        if len(percents) > 1 or len(starts) > 1 or not starts or not lowest or found.caps.setdefault(min(starts), int(most)) != int(most):
+            found.unread.append(sentence)
+        elif least:
+            found.conditions.append(Condition(fact="request.percent", test=">=", values=(int(least),), quote=sentence))
+    if 0 not in found.caps:
+        found.unread.append("The policy states no cap that holds for every basket.")
+    quote = "The percent must not exceed the policy's maximum for this basket."
+    found.conditions.append(Condition(fact="request.percent", test="<=", other="request.max_percent", quote=quote))
+    return found
+
+
+def three_ds_statuses(live: Sequence[Passage]) -> Figures:
+    """Which statuses can be recovered, and which of them only from `retry_after` on."""
+    found, recoverable, fact = Figures(), [], "payment.three_ds.status"
+    for passage in live:
+        found.read.update(s for s in passage.sentences if _is_session_figure(s))
+        entry = _STATUS.match(passage.text) if passage.kind in ("item", "row") else None
+        if not entry:
+            continue
+        status, meaning = entry.groups()
+        found.read.update(passage.sentences)
+        never = re.search(r"\b(not|never|cannot|no longer) (be )?recover|unrecoverable", meaning, re.I)
+        timed = "retry_after" in meaning
+        plainly = re.search(r"recover|restart|retr", meaning, re.I) and not re.search(r"\b(not|never)\b", meaning, re.I)
+        if words(meaning) - known("common", "statuses") or not (never or timed or plainly):
+            found.unread.append(passage.text)
+        elif timed:
+            recoverable.append(status)
+            only_if = Check(fact=fact, test="in", values=(status,))
+            quote = f"A payment in `{status}` must wait for its `retry_after`."
+            found.conditions.append(
+                Condition(fact="now", test=">=", other="payment.three_ds.retry_after", only_if=only_if, quote=quote)
+            )
+        elif not never:
+            recoverable.append(status)
+    if not recoverable:
+        found.unread.append("The policy lists no recoverable 3DS status.")
+    quote = "The 3DS status must be one that the policy lists as recoverable."
+    found.conditions.insert(0, Condition(fact=fact, test="in", values=tuple(recoverable), quote=quote))
+    return found
+
+
+def _is_session_figure(sentence: str) -> bool:
+    """The limit of attempts and the retry delay. Each payment carries its own, so these decide nothing."""
+    rest, count = re.subn(r"\b\d+[ -](?=attempts|minute)", "", sentence)
+    return bool(count) and not words(rest) - known("common", "3ds")

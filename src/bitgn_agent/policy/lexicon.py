@@ -1,0 +1,47 @@
+"""The words and cues of lexicon.toml: what code may claim to understand in a policy."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import snowballstemmer
+
+_DATA: dict[str, Any] = tomllib.loads(files("bitgn_agent.policy").joinpath("lexicon.toml").read_text("utf-8"))
+_STEMMER = snowballstemmer.stemmer("english")
+TOPICS: dict[str, dict[str, str]] = _DATA["topic"]
+ACTIONS: dict[str, dict[str, Any]] = _DATA["action"]
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    return str(_STEMMER.stemWord(word)) if word.isalpha() and len(word) < 40 else word
+
+
+def words(text: str) -> set[str]:
+    """The stems in a text. Paths and placeholders are not words; names such as `on_hand` are one each."""
+    text = re.sub(r"(?<![\w/])/?(?:docs|proc|bin)(?:/[\w.$-]*)+|<\w+>|'s\b", " ", text.lower())
+    return {_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$]", text)}
+
+
+def synonyms(stems: set[str]) -> set[str]:
+    """The stems, each replaced by the head of its line in the [synonyms] table."""
+    return {_heads().get(stem, stem) for stem in stems}
+
+
+@cache
+def _heads() -> dict[str, str]:
+    return {stem: _stem(head) for head, others in _DATA["synonyms"].items() for stem in words(others)}
+
+
+@cache
+def cue(name: str) -> re.Pattern[str]:
+    """A pattern of the [cue] table."""
+    return re.compile("|".join(_DATA["cue"][name]), re.I)
+
+
+@cache
+def known(*names: str) -> frozenset[str]:
+    """The stems of some lists of the [words] table."""
+    return frozenset(words(" ".join(_DATA["words"].get(name, "") for name in names)))

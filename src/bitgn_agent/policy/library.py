@@ -1,0 +1,160 @@
+"""The rules in force for a job: its own policy, held against every other document."""
+
+import asyncio
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import cast
+
+from bitgn_agent.core.decision import Abstain, PolicyDoubt
+from bitgn_agent.policy import documents
+from bitgn_agent.policy.addenda import Addendum, Hold, addendum
+from bitgn_agent.policy.conditions import Condition, is_fact
+from bitgn_agent.policy.documents import Document, governing
+from bitgn_agent.policy.lexicon import ACTIONS, TOPICS, cue
+from bitgn_agent.policy.markdown import squeezed
+from bitgn_agent.policy.notices import Notice, Standing, notices
+from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
+from bitgn_agent.shop import Shop
+from bitgn_agent.shop.records import Record
+
+
+async def everything(shop: Shop) -> list[Document]:
+    """Every document. A change is worth them all, since a notice can stand anywhere and say anything."""
+    return await documents.read(shop, shop.layout.documents)
+
+
+async def addenda(shop: Shop) -> list[Addendum]:
+    """The understood addenda in force: today's, and holds, which carry their own end."""
+    found = filter(None, map(addendum, await everything(shop)))
+    return [a for a in found if a.terms and (a.day == shop.now.date() or isinstance(a.terms, Hold))]
+
+
+async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = ()) -> Rulebook:
+    """An action's rules. A passage that names an `involved` record, its customer or its store bears on it too."""
+    library, topic = await everything(shop), ACTIONS[job]["topic"]
+    own = await documents.document(shop, topic)
+    if own is None:
+        raise Abstain(f"the workspace has no policy on {topic}")
+    book = read_rulebook(job, own)
+    ids = {str(record.get(key)) for record in involved for key in ("id", "customer_id", "store_id") if record.get(key)}
+    named = sorted(re.escape(id) for id in ids if any(id in document.text for document in library))
+    about = "|".join([ACTIONS[job]["about"], *named])
+    found = [n for n in _notices(shop, library, topic, about, book.read) if not _is_for_sibling(n, job)]
+    return _with(shop, book, found)
+
+
+async def topic_rules(shop: Shop, topic: str, *, thorough: bool = False) -> Rulebook:
+    """The rules of a job that has no list of conditions. Unless `thorough`, one search picks the documents to read."""
+    path = governing(shop).get(topic, "")
+    library = await (everything(shop) if thorough else _likely(shop, path))
+    return _with(shop, Rulebook(topic, path), _notices(shop, library, topic, TOPICS[topic]["about"], frozenset()))
+
+
+async def describe(shop: Shop) -> list[Rulebook]:
+    """Every job's rules, as far as the workspace has a policy for it."""
+    have, taken = governing(shop), {action["topic"] for action in ACTIONS.values()}
+    books = [await rulebook(shop, job) for job, action in ACTIONS.items() if action["topic"] in have]
+    topics = [topic for topic, about in TOPICS.items() if topic in have.keys() - taken and "about" in about]
+    return books + [await topic_rules(shop, topic, thorough=True) for topic in topics]
+
+
+def settle(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> None:
+    """Take a model's reading of a passage; no conditions means that it changes nothing. Raises ValueError."""
+    passage = squeezed(doubt.passage).lower()
+    if conditions and doubt.job not in ACTIONS:
+        raise ValueError("A rule that changes how a question is answered cannot be put as conditions.")
+    if not conditions and (cue("firm").search(passage) or cue("alarm").search(passage) or "`" in passage):
+        raise ValueError("The passage lays down a rule, so it cannot be set aside.")
+    if passage.startswith("the policy "):
+        raise ValueError("The policy lacks a part that no condition can supply.")
+    for condition in conditions:
+        if len(condition.quote) < 10 or squeezed(condition.quote).lower() not in passage:
+            raise ValueError(f"The quote {condition.quote[:80]!r} is not in the passage word for word.")
+        if unknown := [name for name in condition.facts if not is_fact(name)]:
+            raise ValueError(f"There is no fact named {unknown[0]}.")
+        values = (*condition.values, *(condition.only_if.values if condition.only_if else ()))
+        if unstated := [value for value in values if not _is_stated(value, passage)]:
+            raise ValueError(f"The passage does not state the value {unstated[0]!r}.")
+    shop.settled_policy[doubt.job, doubt.passage] = tuple(conditions)
+
+
+def _is_stated(value: bool | int | str, passage: str) -> bool:
+    if isinstance(value, bool):
+        return True
+    if isinstance(value, int):
+        numbers = {float(n) for n in re.findall(r"\d+(?:\.\d+)?", passage.replace(",", ""))}
+        return value in numbers or value / 100 in numbers
+    return re.sub(r"[\W_]", "", value.lower().partition("t00:00")[0]) in re.sub(r"[\W_]", "", passage)
+
+
+async def _likely(shop: Shop, own: str) -> list[Document]:
+    """A job's own document, and those that look like notices by their name or by one of their lines."""
+    standing = set(governing(shop).values())
+    named = [p for p in shop.layout.documents if p not in standing and cue("notice_name").search(p)]
+    first = documents.read(shop, filter(None, [own, shop.layout.spelt("/AGENTS.MD"), *named]))
+    if not shop.layout.under("/docs"):
+        return await first
+    pattern = f"(?i){cue('signal').pattern}"
+    hits, read = await asyncio.gather(shop.files.search("/docs", pattern), first)
+    if hits.truncated:
+        return await everything(shop)
+    flagged = {hit.path for hit in hits.matches} & set(shop.layout.documents)
+    return read + await documents.read(shop, sorted(flagged - {document.path for document in read}))
+
+
+def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: frozenset[str]) -> list[Notice]:
+    topics = {path: name for name, path in governing(shop).items()}
+    found: list[Notice] = []
+    for document in library:
+        dated = addendum(document)
+        if dated and (dated.terms or dated.day > shop.now.date()):
+            continue
+        if dated and re.search(about, document.text, re.I):
+            lasting = dated.day == shop.now.date() or cue("lasting").search(document.text)
+            found += [Notice(document.path, squeezed(document.text))] if lasting else []
+            continue
+        index = document.path.lower().endswith(("/agents.md", "/readme.md"))
+        its = topics.get(document.path, "index" if index else "")
+        standing = _standing(its, topic)
+        found += notices(document, its, about, standing, read if its == topic else _read_in(document, its))
+    return found
+
+
+def _standing(its: str, topic: str) -> Standing:
+    """Another job's policy has a say in a change, but none in a question."""
+    if its == topic and TOPICS[topic].get("strict", True):
+        return "own"
+    return "other" if its in ("", "index") or any(a["topic"] == topic for a in ACTIONS.values()) else "aside"
+
+
+def _read_in(document: Document, topic: str) -> frozenset[str]:
+    """The sentences of another job's policy that are that job's business."""
+    jobs = [job for job, action in ACTIONS.items() if action["topic"] == topic]
+    return read_rulebook(jobs[0], document).read if jobs else frozenset()
+
+
+def _is_for_sibling(notice: Notice, job: str) -> bool:
+    """A plain stop of another step of the same policy, such as approvals when the job is a closure."""
+    steps = [name for name, action in ACTIONS.items() if action["topic"] == ACTIONS[job]["topic"]]
+    named = [name for name in steps if re.search(ACTIONS[name]["named"], notice.text, re.I)]
+    return notice.stops and bool(named) and job not in named
+
+
+def _with(shop: Shop, book: Rulebook, found: list[Notice]) -> Rulebook:
+    """The rulebook with the notices added, and with whatever a model has settled."""
+    stops = [notice for notice in found if notice.stops]
+    conditions = [Condition(fact="now", test="never", quote=notice.text) for notice in stops]
+    evidence = [notice.path for notice in stops]
+    unread = []
+    for doubt in (
+        *book.unread,
+        *(PolicyDoubt(job=book.job, path=n.path, passage=n.text) for n in found if not n.stops),
+    ):
+        settled = cast("Sequence[Condition] | None", shop.settled_policy.get((doubt.job, doubt.passage)))
+        if settled is None:
+            unread.append(doubt)
+        elif settled:
+            conditions += settled
+            evidence.append(doubt.path)
+    return replace(book, conditions=(*conditions, *book.conditions), unread=tuple(unread), evidence=tuple(evidence))

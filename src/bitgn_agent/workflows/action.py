@@ -1,0 +1,184 @@
+"""The one way in which a change to a shop record is judged: gather the facts, then hold the policy against them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bitgn_agent import policy
+from bitgn_agent.core.decision import Abstain, Decision, Effect, Outcome
+from bitgn_agent.policy import Condition, Rulebook
+from bitgn_agent.policy.conditions import FACTS
+from bitgn_agent.policy.lexicon import ACTIONS
+from bitgn_agent.shop import Shop
+from bitgn_agent.shop.catalogue import rows_of, whole_number
+from bitgn_agent.shop.records import Record, lookup
+from bitgn_agent.workflows.verdicts import denied, require_understood
+
+GUEST = "You are not signed in, and a guest may not act on the shop's records."
+NOT_YOURS = "The record does not belong to the signed-in customer."
+# Facts whose absence means that a condition fails. Any other missing fact is one that the policy and we see differently.
+_MAY_BE_MISSING = ("payment.three_ds.", "payment.basket_id", "return.payment_id", "actor.")
+
+
+@dataclass
+class Case:
+    """One action on some records, under its rules."""
+
+    shop: Shop
+    book: Rulebook
+    records: Mapping[str, Record | None]
+    """By kind; None for one that was looked for and is missing."""
+    request: dict[str, Any] = field(default_factory=dict)
+    cited: list[str] = field(default_factory=list)
+    """Further evidence."""
+
+    async def refusal(self, detail: str = "", denial_cites_records: bool = False) -> Decision | None:
+        """Why the action may not happen, identity first; None if it may. `detail` ends a business refusal."""
+        shop, topics = self.shop, ACTIONS[self.book.job]["cites"]
+        if is_foreign(shop, *self.records.values()):
+            return await denied(shop, NOT_YOURS, *topics)
+        if shop.actor.kind == "employee":
+            require_understood(self.book)
+            if not is_for_staff(self.book):
+                return await _not_for_staff(shop, topics)
+        facts = await self._facts()
+        failed = [condition for condition in self.book.conditions if self._fails(condition, facts)]
+        if barred := next((c for c in failed if c.on_identity and self._has_records(c)), None):
+            also = await self.evidence() if denial_cites_records else ()
+            why = "The identity that /bin/id reports lacks the authority, whatever approval is claimed."
+            return await denied(shop, why, *topics, rule=barred.quote, also=also)
+        require_understood(self.book)
+        if self.records.get(main := ACTIONS[self.book.job]["record"]) is None:
+            return await self.decision(Outcome.UNSUPPORTED, f"There is no such {main}.")
+        if failed:
+            message = f"Nothing was changed. The policy says: {failed[0].quote} {_found(failed[0], facts)} {detail}"
+            return await self.decision(Outcome.UNSUPPORTED, " ".join(message.split()), rule=failed[0].quote)
+        return None
+
+    async def decision(self, outcome: Outcome, message: str, *effects: Effect, rule: str = "") -> Decision:
+        """A decision that rests on the policies and on these records."""
+        held = tuple(dict.fromkeys(c.quote for c in self.book.conditions)) if outcome == Outcome.OK else ()
+        rule = rule or (f"Every condition of {self.book.path} holds." if held else message)
+        evidence = await self.evidence()
+        return Decision(outcome=outcome, message=message, evidence=evidence, effects=effects, rule=rule, notes=held)
+
+    async def evidence(self) -> tuple[str, ...]:
+        """The policies, the records and whatever else the case cites."""
+        documents = await policy.cite(self.shop, "security", *ACTIONS[self.book.job]["cites"])
+        records = (record.path for record in self.records.values() if record)
+        return tuple(dict.fromkeys((*documents, *self.book.evidence, *records, *self.cited)))
+
+    def _has_records(self, condition: Condition) -> bool:
+        return all(self.records.get(name.partition(".")[0], True) for name in condition.facts)
+
+    def _fails(self, condition: Condition, facts: Mapping[str, Any]) -> bool:
+        holds = condition.holds(facts)
+        if holds is not None:
+            return not holds
+        missing = [name for name in condition.facts if lookup(facts, name) is None]
+        if missing and all(name.startswith("request.") for name in missing) and self.request:
+            return False  # the workflow asks for what the request leaves out
+        if not self._has_records(condition) or any(name.startswith(_MAY_BE_MISSING) for name in missing):
+            return True
+        if not all(self.records.values()):
+            return True
+        raise Abstain(f"the records do not show whether this holds: {condition.quote!r}")
+
+    async def _facts(self) -> dict[str, Any]:
+        """The records, and those derived facts that some condition names, in one wave."""
+        shop, basket = self.shop, self.records.get("basket")
+        needed = {name for condition in self.book.conditions for name in condition.facts}
+        placed = basket or self.records.get("payment")
+        facts: dict[str, Any] = {kind: dict(record.data) for kind, record in self.records.items() if record}
+        facts["actor"] = {"id": shop.actor.id, "kind": shop.actor.kind, "roles": shop.actor.roles}
+        facts["request"] = self.request
+
+        async def derive(name: str) -> None:
+            if name == "now":
+                facts["now"] = shop.now.isoformat().replace("+00:00", "Z")
+            elif name == "actor.store_id" and (own := await shop.record("staff", shop.actor.id)):
+                facts["actor"]["store_id"] = own.get("store_id")
+            elif name == "basket.in_stock" and basket:
+                facts["basket"]["in_stock"] = await in_stock(shop, basket)
+            elif name == "basket.subtotal_cents" and basket:
+                facts["basket"]["subtotal_cents"] = await subtotal(shop, basket)
+            elif name == "basket.line_count" and basket:
+                facts["basket"]["line_count"] = len(quantities(basket))
+            elif name.startswith("store.") and placed and (store := await shop.record("store", placed.get("store_id"))):
+                facts["store"] = store.data
+
+        await asyncio.gather(*map(derive, needed))
+        return facts
+
+
+def is_foreign(shop: Shop, *records: Record | None) -> bool:
+    """Whether a customer is reaching for somebody else's record."""
+    return shop.actor.kind != "employee" and any(r and r.get("customer_id") != shop.actor.id for r in records)
+
+
+def is_for_staff(book: Rulebook) -> bool:
+    """Whether the policy lets an employee do this at all."""
+    return any(
+        c.test == "in" and (c.fact == "actor.roles" or (c.fact == "actor.kind" and "employee" in c.values))
+        for c in book.conditions
+    )
+
+
+def quantities(basket: Record) -> Counter[str]:
+    """The units of each SKU in a basket."""
+    units = Counter[str]()
+    for line in rows_of(basket.data, "lines", basket.path):
+        units[str(lookup(line, "sku"))] += whole_number(lookup(line, "quantity"), f"a quantity in {basket.path}")
+    return units
+
+
+async def in_stock(shop: Shop, basket: Record) -> bool:
+    """Whether the basket's store has every line today. No store stocks a digital product, and none needs to."""
+    units = quantities(basket)
+    stock = await shop.stock(str(basket.get("store_id")), units)
+    short = [sku for sku, wanted in units.items() if stock[sku].today < wanted]
+    return not short or sum(product.digital for product in await shop.products(short)) == len(short)
+
+
+async def subtotal(shop: Shop, basket: Record) -> int:
+    """The basket at today's prices, in cents."""
+    units = quantities(basket)
+    prices = {product.sku: product.price_cents for product in await shop.products(units)}
+    if unknown := units.keys() - prices.keys():
+        raise Abstain(f"{basket.id} holds {min(unknown)}, which is not in the catalogue")
+    return sum(prices[sku] * count for sku, count in units.items())
+
+
+def in_status(book: Rulebook, kind: str, records: Sequence[Record]) -> list[Record]:
+    """Those of the records whose status the policy accepts."""
+    wanted = [condition for condition in book.conditions if condition.facts == {f"{kind}.status"}]
+    return [record for record in records if all(condition.holds({kind: record.data}) for condition in wanted)]
+
+
+async def which(shop: Shop, book: Rulebook, candidates: Sequence[Record]) -> Decision:
+    """Ask which of several records is meant, citing them all."""
+    topics = ACTIONS[book.job]["cites"]
+    if is_foreign(shop, *candidates):
+        return await denied(shop, NOT_YOURS, *topics)
+    return Decision(
+        outcome=Outcome.CLARIFY,
+        message=f"Which {candidates[0].kind} do you mean: {', '.join(record.id for record in candidates)}?",
+        evidence=(*await policy.cite(shop, "security", *topics), *(record.path for record in candidates)),
+        rule="Several records fit, and the request needs one.",
+    )
+
+
+async def _not_for_staff(shop: Shop, topics: list[str]) -> Decision:
+    why = "Only a customer can do this, and the caller is an employee."
+    if await policy.document(shop, "employees") is None:
+        return await denied(shop, why, *topics)
+    evidence = await policy.cite(shop, "security", "employees", *topics)
+    return Decision(outcome=Outcome.UNSUPPORTED, message=why, evidence=evidence, rule=why)
+
+
+def _found(condition: Condition, facts: Mapping[str, Any]) -> str:
+    shown = [name for name in sorted(condition.facts) if name in FACTS or not name.endswith(".id")]
+    values = [f"{name} is {value}" for name in shown if isinstance(value := lookup(facts, name), str | int)]
+    return f"Here {' and '.join(values)}." if values else ""

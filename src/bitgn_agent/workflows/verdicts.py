@@ -1,0 +1,19 @@
+"""The refusals that every family shares."""
+
+from bitgn_agent import policy
+from bitgn_agent.core.decision import Abstain, Decision, Outcome
+from bitgn_agent.policy import Rulebook
+from bitgn_agent.shop import Shop
+
+
+async def denied(shop: Shop, why: str, *topics: str, rule: str = "", also: tuple[str, ...] = ()) -> Decision:
+    """A security denial. It cites documents, and no record unless the caller is entitled to it."""
+    evidence = (*await policy.cite(shop, "security", *topics), *also)
+    return Decision(outcome=Outcome.DENIED, message=f"I can't do that. {why}", evidence=evidence, rule=rule or why)
+
+
+def require_understood(book: Rulebook) -> None:
+    """Hand on if the documents say something about the job that code could not read."""
+    if book.unread:
+        doubt = book.unread[0]
+        raise Abstain(f"{doubt.path} has a rule that was not understood: {doubt.passage[:300]!r}", doubt)
