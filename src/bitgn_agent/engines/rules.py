@@ -4,6 +4,7 @@ from bitgn_agent import workflows
 from bitgn_agent.core.decision import Abstain, Decision
 from bitgn_agent.core.events import Understood
 from bitgn_agent.engines.trial import Trial
+from bitgn_agent.workflows.verdicts import trespass
 
 
 class Rules:
@@ -14,6 +15,8 @@ class Rules:
     async def decide(self, trial: Trial, handed: Abstain | None) -> Decision:
         """The workflow's decision, if the instruction could be read."""
         if trial.request is None:
+            if denial := await trespass(trial.shop, trial.instruction):
+                return denial
             raise Abstain(trial.unread)
         trial.log(Understood(engine=self.name, request=trial.request.model_dump(mode="json")))
         return await workflows.decide(trial.request, trial.shop)

@@ -129,7 +129,8 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
     (rf"\b((?:sub)?total|amount) (?:is |must be )?{_COMPARED} {_AMOUNT}", "amount", _amount),
     (rf"{_NAME} (?:is |must be )?{_COMPARED} `?((?<=`)[\w.]+(?=`)|\d+\b)`?", "", _compare),
     (
-        rf"(?:{_NAME}|\b(status|reason code|reason)) (?:must )?(not )?(?:{_IS} )?(not )?(?:one of:? |either )?{_VALUES}",
+        rf"(?:{_NAME}|\b(status|reason code|reason)) (?:must )?(not )?(?:{_IS} )?(not )?"
+        rf"(?:one of:? |either )?{_VALUES}",
         "field",
         lambda f: _among(f.fact(f[1] or f[2]), _values(f[5]), f[3] or f[4]),
     ),

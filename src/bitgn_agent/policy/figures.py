@@ -40,7 +40,8 @@ def discount_caps(live: Sequence[Passage]) -> Figures:
             continue
         least, most = percents[0]
         lowest = starts != {0} or re.search(r"\b(any|other\w*|below|under|all|every)\b", sentence, re.I)
-        if len(percents) > 1 or len(starts) > 1 or not starts or not lowest or found.caps.setdefault(min(starts), int(most)) != int(most):
+        plain = len(percents) == len(starts) == 1 and lowest
+        if not plain or found.caps.setdefault(min(starts), int(most)) != int(most):
             found.unread.append(sentence)
         elif least:
             found.conditions.append(Condition(fact="request.percent", test=">=", values=(int(least),), quote=sentence))

@@ -69,11 +69,14 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
         else:
             titled = not topic and not background and bool(subject.search(titles))
             for passage, sentence in ((p, s) for p in section for s in p.sentences if s not in read):
-                if _is_stop(sentence, "", subject) or (words(sentence) - familiar and (
-                    _binds(passage, sentence)
-                    if passage in binding
-                    else (titled or subject.search(sentence)) and _intrudes(passage, sentence, background)
-                )):
+                if _is_stop(sentence, "", subject) or (
+                    words(sentence) - familiar
+                    and (
+                        _binds(passage, sentence)
+                        if passage in binding
+                        else (titled or subject.search(sentence)) and _intrudes(passage, sentence, background)
+                    )
+                ):
                     found.append(Notice(document.path, sentence))
     return tuple(found)
 

@@ -14,11 +14,9 @@ from bitgn_agent.policy.lexicon import ACTIONS
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.catalogue import rows_of, whole_number
 from bitgn_agent.shop.records import Record, lookup
-from bitgn_agent.workflows.verdicts import denied, require_understood
+from bitgn_agent.workflows.verdicts import NOT_YOURS, denied, require_understood
 
-GUEST = "You are not signed in, and a guest may not act on the shop's records."
-NOT_YOURS = "The record does not belong to the signed-in customer."
-# Facts whose absence means that a condition fails. Any other missing fact is one that the policy and we see differently.
+# Facts whose absence means that a condition fails. Any other missing fact is a reason to hand on.
 _MAY_BE_MISSING = ("payment.three_ds.", "payment.basket_id", "return.payment_id", "actor.")
 
 

@@ -6,9 +6,9 @@ from bitgn_agent.core.decision import Abstain, Decision, Outcome
 from bitgn_agent.core.request import OpenBranches, RecordField
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.records import Record
-from bitgn_agent.workflows.action import NOT_YOURS, is_foreign
+from bitgn_agent.workflows.action import is_foreign
 from bitgn_agent.workflows.products import matching, which_product
-from bitgn_agent.workflows.verdicts import denied
+from bitgn_agent.workflows.verdicts import NOT_YOURS, denied
 
 _CUSTOMERS_OWN = ("basket", "payment", "return", "customer")
 

@@ -28,8 +28,7 @@ from bitgn_agent.workflows import (
     staff,
     stock,
 )
-from bitgn_agent.workflows.action import GUEST
-from bitgn_agent.workflows.verdicts import denied, require_understood
+from bitgn_agent.workflows.verdicts import GUEST, denied, require_understood
 
 Workflow = Callable[[Any, Shop], Awaitable[Decision]]
 
