@@ -52,10 +52,14 @@ class Scripted:
     async def __aexit__(self, *_):
         self._server.close()
 
-    async def reply_to(self, path, body):
+    def note(self, path, body):
         method = path.rpartition("/")[2]
         kind = getattr(harness_pb if "Harness" in path else ecom_pb, f"{method}Request")
         self.calls[method].append(request := kind.from_binary(body))
+        return method, request
+
+    async def reply_to(self, path, body):
+        method, request = self.note(path, body)
         replies = self.script[method]
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         return reply(request) if callable(reply) else reply

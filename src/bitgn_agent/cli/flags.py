@@ -1,6 +1,7 @@
 """The flags of the two run commands, checked against each other and merged with the settings."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -111,8 +112,15 @@ class Flags:
     def _lack(self, in_arena: bool, settings: RunSettings) -> str | None:
         if not in_arena and self.resume is None and not settings.key and settings.host == LIVE_HOST:
             return "BITGN_API_KEY is not set: put it in the environment or in .env, or add --arena to run locally."
+        if self.output and not _writable(self.output):
+            return f"--output {self.output} cannot be written."
         if self.otel and not settings.otel_endpoint:
             return "--otel needs OTEL_EXPORTER_OTLP_ENDPOINT, the collector's address."
         if self.otel and not (find_spec("opentelemetry") and find_spec("opentelemetry.exporter")):
             return "--otel needs the exporter: pip install 'bitgn-agent[otel]'."
         return None
+
+
+def _writable(file: Path) -> bool:
+    nearest = next(path for path in (file, *file.absolute().parents) if os.path.exists(path))
+    return os.access(nearest, os.W_OK) and nearest.is_dir() != (nearest == file)

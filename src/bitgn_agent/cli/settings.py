@@ -1,5 +1,6 @@
 """A run's settings from flags, the environment and `.env`, in that order. Models have their own."""
 
+import codecs
 import os
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,9 +21,7 @@ def _set_by(*variables: str, default: object) -> Any:
 class RunSettings(BaseSettings):
     """Each setting, and the variables that set it."""
 
-    model_config = SettingsConfigDict(
-        frozen=True, extra="ignore", env_ignore_empty=True, env_file_encoding="utf-8-sig", hide_input_in_errors=True
-    )
+    model_config = SettingsConfigDict(frozen=True, extra="ignore", env_ignore_empty=True, hide_input_in_errors=True)
 
     key: SecretStr = _set_by("BITGN_API_KEY", default=SecretStr(""))
     url: str = _set_by("BITGN_HOST", "BITGN_BASE_URL", "BENCHMARK_HOST", default="https://api.bitgn.com")
@@ -85,15 +84,23 @@ def env_file() -> Path:
     return Path(named or ".env")
 
 
+def encoding_of(dotenv: Path | None) -> str:
+    """UTF-8, unless PowerShell or an old editor saved the file."""
+    content = dotenv.read_bytes() if dotenv and dotenv.is_file() else b""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8-sig" if content.decode(errors="replace").encode() == content else "cp1252"
+
+
 def load_run_settings(dotenv: Path | None, **flags: object) -> RunSettings:
     """Build the settings; a flag of None was not given. Raises UsageError."""
     given: dict[str, Any] = {variables(setting)[0]: value for setting, value in flags.items() if value is not None}
     try:
-        return RunSettings(_env_file=dotenv, **given)
+        return RunSettings(_env_file=dotenv, _env_file_encoding=encoding_of(dotenv), **given)
     except ValidationError as error:
         problem = error.errors()[0]
         names = next(names for names in map(variables, RunSettings.model_fields) if problem["loc"][0] in names)
         also = f" (or {', '.join(names[1:])})" if names[1:] else ""
         raise UsageError(f"{names[0]}{also} is not valid: {problem['msg'].removeprefix('Value error, ')}.") from None
     except (OSError, UnicodeError) as error:
-        raise UsageError(f"{dotenv} cannot be read as UTF-8 text ({type(error).__name__}).") from None
+        raise UsageError(f"{dotenv} cannot be read as text ({type(error).__name__}).") from None

@@ -84,9 +84,7 @@ def _shortfall(run: Run, dry_run: bool) -> str:
     if run.error:
         return f"Run {record.run_id} stopped short ({run.error})."
     # A trial that ended without leaving a record here is vouched for by its score.
-    lost = [
-        t.task_id for t in record.trials if t.state != "done" or not (t.answer or t.score or (dry_run and not t.error))
-    ]
+    lost = [t.task_id for t in record.trials if t.state != "done" or not (t.answer or t.score)]
     return f"Not answered in run {record.run_id}: {' '.join(lost)}" if lost else ""
 
 

@@ -8,6 +8,10 @@ from bitgn_agent.core import events
 from bitgn_agent.core.runfile import TrialRecord, Usage
 from bitgn_agent.protocol.trace import TraceWriter, read_trace
 
+PARTIAL = ".partial.jsonl"
+INSTRUCTION_KEPT = 20_000
+"""Characters in the run file, which is rewritten often. The trace has them all."""
+
 
 class Journal:
     """A Log that carries on from whatever an earlier process left in the trace.
@@ -19,13 +23,10 @@ class Journal:
     def __init__(self, trial: TrialRecord, path: Path, report: Callable[[OSError], None]) -> None:
         self.trial, self._path, self._report = trial, path, report
         self.intent: events.Intent | None = None
-        self.unsettled = 0
-        """How many changes of the last Intent are not known to have happened."""
-        self.last_at = 0.0
         self._calls = 0
         self._writer: TraceWriter | None = None
         self.update(usage=Usage())
-        self.blind = trial.state != "not_started" and not self._recall()
+        self.blind = trial.state != "not_started" and (not self._recall() or path.name.endswith(PARTIAL))
 
     def open(self) -> None:
         """Make the trace, before the trial's clock starts."""
@@ -52,20 +53,17 @@ class Journal:
         return True
 
     def _note(self, event: events.Event) -> None:
-        self.last_at = event.at
         match event:
             case events.Call():
                 self._calls += 1
             case events.Started():
-                self.update(instruction=event.instruction)
+                self.update(instruction=event.instruction[:INSTRUCTION_KEPT])
             case events.Understood():
                 self.update(family=str(event.request.get("job", "")))
             case events.Decided():
                 self.update(engine=event.engine)
             case events.Intent():
-                self.intent, self.unsettled = event, len(event.changes)
-            case events.Committed():
-                self.unsettled -= 1
+                self.intent = event
             case events.Answered():
                 self.update(answer=event.answer)
             case events.ModelCall():
@@ -80,8 +78,9 @@ class Journal:
         self._set_aside()
 
     def _set_aside(self) -> None:
-        if not self._path.name.endswith(".partial.jsonl"):
-            whole, self._path = self._path, self._path.with_suffix(".partial.jsonl")
+        if not self._path.name.endswith(PARTIAL):
+            whole, self._path = self._path, self._path.with_suffix(PARTIAL)
+            self.update(trace=self.trial.trace.removesuffix(".jsonl") + PARTIAL)
             with contextlib.suppress(OSError):
                 whole.replace(self._path)
 

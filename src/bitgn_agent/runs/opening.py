@@ -32,7 +32,10 @@ async def start(harness: Harness, plan: Plan, watcher: Watcher) -> Run:
             problem = "was refused" if plan.key else "is not set"
             raise UsageError(f"BITGN_API_KEY {problem} ({fault.message}).") from None
         raise
-    return _new(run_id, await harness.run(run_id), plan, watcher)
+    try:
+        return _new(run_id, await harness.run(run_id), plan, watcher)
+    except Fault as fault:
+        raise Fault(fault.code, f"{fault.message}; take it up with --resume {run_id}") from None
 
 
 async def resume(harness: Harness, plan: Plan, run_id: str, watcher: Watcher) -> Run:

@@ -88,10 +88,14 @@ class RunFolder:
 
 def write_run(path: Path, run: RunRecord) -> None:
     """Write a run file in one step, so that a reader or a crash never meets half of one."""
+    text = run.model_dump_json(indent=1) + "\n"
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # replacing would destroy the link or device
+        path.write_text(text, encoding="utf-8")
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_text(run.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        draft.write_text(text, encoding="utf-8")
         draft.replace(path)
     finally:
         with contextlib.suppress(OSError):

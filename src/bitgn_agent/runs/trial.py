@@ -18,9 +18,6 @@ from bitgn_agent.protocol.remote import RemoteWorkspace
 from bitgn_agent.runs.journal import Journal
 from bitgn_agent.runs.plan import Plan
 
-SETTLE_SECONDS = 8.0
-"""A change that was on its way when its process died can still land; the platform's stalls last up to 7 s."""
-
 
 class _Frozen(RemoteWorkspace):
     """For a trial whose journal is lost: any change might be the second."""
@@ -50,7 +47,7 @@ class Player:
                 task_id = journal.trial.task_id
                 journal(Started(run_id=run_id, trial_id=trial_id, task_id=task_id, instruction=posed.instruction))
                 await self._answer(posed, journal, resumed, last_chance)
-            if journal.trial.answer or last_chance or self.plan.dry_run:
+            if journal.trial.answer or last_chance:
                 await self.harness.end_trial(trial_id)
                 journal(Ended(seconds=round(time.monotonic() - started, 4)))
                 journal.update(state="done")
@@ -60,8 +57,6 @@ class Player:
     async def _answer(self, posed: Posed, journal: Journal, resumed: bool, last_chance: bool) -> None:
         remote = (_Frozen if journal.blind else RemoteWorkspace)(posed.url, self.harness.link, resumed=resumed)
         workspace = Recorded(remote, journal, self.plan.raw_capture)
-        if journal.unsettled > 0:
-            await asyncio.sleep(min(journal.last_at + SETTLE_SECONDS - time.time(), SETTLE_SECONDS))
         try:
             async with asyncio.timeout(self.plan.trial_seconds):
                 await self._decide(posed, workspace, journal)
@@ -72,6 +67,7 @@ class Player:
             await self._give_up(workspace, journal, f"The agent failed with {type(error).__name__}.", repr(error))
 
     async def _decide(self, posed: Posed, workspace: WritableWorkspace, journal: Journal) -> None:
+        resume = journal.intent
         result = await run_trial(
             posed.instruction,
             workspace,
@@ -79,15 +75,17 @@ class Player:
             journal,
             url=None if journal.blind else posed.url,
             dry_run=self.plan.dry_run,
-            resume=journal.intent,
+            resume=resume,
         )
         journal.update(
-            answer=result.answer or (result.decision.answer if result.decision and self.plan.dry_run else None),
-            engine=result.engine or journal.trial.engine,
+            answer=result.answer,
+            engine=journal.trial.engine if resume else result.engine,
             family=result.family or journal.trial.family,
             error=result.error,
             blame=result.blame,
         )
+        if not (result.answer or result.error):
+            journal(Failed(blame="platform", error="The platform did not take the answer."))
 
     async def _give_up(self, workspace: WritableWorkspace, journal: Journal, message: str, detail: str = "") -> None:
         journal(Failed(blame="agent", error=detail or message))
