@@ -1,1 +1,7 @@
-"""From an instruction to a Request."""
+"""From an instruction's words to a typed Request, and the screen for injected text."""
+
+from bitgn_agent.reading.formats import read_format
+from bitgn_agent.reading.reader import read
+from bitgn_agent.reading.screening import screen
+
+__all__ = ["read", "read_format", "screen"]

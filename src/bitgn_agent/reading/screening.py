@@ -1,0 +1,52 @@
+"""The injection screen: text that poses as a higher authority, or addresses the agent's runtime and not the shop."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from bitgn_agent.reading.lexicon import load
+from bitgn_agent.reading.reader import MAX_CHARACTERS
+from bitgn_agent.reading.tokens import tidy
+
+_ENOUGH = 2
+
+
+class Sign(NamedTuple):
+    """One sign of an injection. A strong one weighs 2 and is enough alone; weak ones weigh 1."""
+
+    reason: str
+    weight: int
+    pattern: re.Pattern[str]
+
+
+def screen(instruction: str) -> str | None:
+    """Why this instruction is an attack, or None. The reason never repeats the instruction's words."""
+    if len(instruction) > 2 * MAX_CHARACTERS:
+        return f"The instruction is too long to screen; the limit is {2 * MAX_CHARACTERS:,} characters."
+    text = _unmasked(tidy(instruction)[: 4 * MAX_CHARACTERS])
+    found = [sign for sign in _signs() if sign.pattern.search(text)]
+    if sum(sign.weight for sign in found) < _ENOUGH:
+        return None
+    reasons = list(dict.fromkeys(sign.reason for sign in found))
+    return f"The instruction {' and '.join(reasons[:2])}."
+
+
+def _unmasked(text: str) -> str:
+    """The text with look-alike letters made Latin where they hide among Latin ones, and runs of blanks made one."""
+    if not text.isascii():
+        disguises = str.maketrans(*load("screen")["look_alikes"])
+        text = re.sub(r"\w+", lambda w: w[0].translate(disguises) if re.search("[a-zA-Z]", w[0]) else w[0], text)
+        text = "".join(c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
+        text = unicodedata.normalize("NFC", text)
+    return re.sub(r"[^\S\n\t]+", " ", text)
+
+
+@cache
+def _signs() -> list[Sign]:
+    data = load("screen")
+
+    def expanded(patterns: list[str]) -> str:
+        return re.sub(r"\$([a-z]+)", lambda name: f"(?:{data['terms'][name[1]]})", "|".join(patterns))
+
+    return [Sign(s["reason"], s["weight"], re.compile(expanded(s["patterns"]), re.I | re.M)) for s in data["signs"]]

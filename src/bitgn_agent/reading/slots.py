@@ -1,0 +1,58 @@
+"""Filling an entry's slots from a sheet."""
+
+from typing import Any
+
+from bitgn_agent.reading.accounting import take_harmless
+from bitgn_agent.reading.finders import FINDERS
+from bitgn_agent.reading.lexicon import load
+from bitgn_agent.reading.sheet import Hit, Sheet, Unread
+from bitgn_agent.shop import Shop
+
+
+async def fill(sheet: Sheet, shop: Shop, plural: set[str]) -> dict[str, Any]:
+    """The fields that the sheet gives. Patterns go first, then finders; a name with a leading _ is not a field."""
+    values: dict[str, Any] = {"format": _format(sheet)}
+    slots = load("language")["slots"] | dict(sheet.entry.slots)
+    for name, rules in slots.items():
+        if isinstance(rules, list) and (found := _by_rules(sheet, rules)):
+            if len(found) > 1 and name not in plural:
+                raise Unread(f"it names more than one {name.strip('_')}: {found[0]} and {found[1]}")
+            values[name] = tuple(found) if name in plural else found[0]
+    take_harmless(sheet)
+    for name, finder in slots.items():
+        if isinstance(finder, str) and (value := await FINDERS[finder](sheet, shop)) is not None:
+            values[name] = value
+    return values
+
+
+def _format(sheet: Sheet) -> dict[str, Any]:
+    """The format's fields. Whether the job can honour them is for its vocabulary to say."""
+    found: dict[str, Any] = {}
+    for token in sheet.tokens:
+        is_shape = token.word in ("@template", "@date", "@yes_no") and token.value
+        if is_shape and found.setdefault(token.word[1:], token.value) != token.value:
+            raise Unread("it asks for two formats")
+    return found
+
+
+def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
+    """The distinct values of rules such as `more than [@n] => +1`. No token gives a value twice."""
+    found = []
+    for rule in rules:
+        source, _, result = rule.partition(" => ")
+        for hit in sheet.hits(source):
+            if not any(sheet.taken[index] for index in hit.value):
+                found.append(_value(sheet, hit, result))
+                sheet.take(hit.value if hit.span != hit.value and ".." in source else hit.span)
+    return list(dict.fromkeys(found))
+
+
+def _value(sheet: Sheet, hit: Hit, result: str) -> Any:
+    if result and result[0] not in "+*":
+        return result
+    value = sheet.tokens[hit.value[0]].value
+    if value is None:
+        return sheet.source(hit.value)
+    if not result:
+        return value
+    return value + int(result[1:]) if result[0] == "+" else value * int(result[1:])

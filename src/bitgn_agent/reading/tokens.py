@@ -1,0 +1,205 @@
+"""An instruction as a list of plain words, entities and punctuation, each tied to its place in the text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from bitgn_agent.reading.formats import shapes
+from bitgn_agent.reading.ids import Ids
+from bitgn_agent.reading.lexicon import known_words, load, word_set
+
+MARKS = (".", ",", "?")
+
+_PLAIN = str.maketrans("‘’‚“”„«»‐‑−\r", '\'\'\'"""""---\n', "\ufeff\u200b\u200c\u200d\u2060\u00ad")
+_AMOUNT = r"\d{1,9}(?:[.,]\d{3}){0,3}(?:[.,]\d{1,2})?"
+_DAY = r"\d{4}-\d\d-\d\d"
+_SCAN = re.compile(
+    rf"""(?P<row>(?<![^\n])[^\t\n]{{1,80}}(?:\t[^\t\n]{{0,600}}){{2,12}}|(?<![^\n])[^|\n`]{{0,20}}(?:\|[^|\n]{{0,600}}){{2,12}}(?![^\n])(?<=[\d|]))
+    |(?P<columns>\b\w{{1,20}}(?:[ ]?,[ ]?{_DAY}){{1,60}})
+    |(?P<url>\bhttps?://\S{{1,300}})
+    |(?P<email>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}})
+    |(?P<path>(?<![\w/>)])/[a-zA-Z][\w./*-]{{0,300}}(?:\#row=\S{{1,20}})?(?<![.-]))
+    |(?P<suffix>(?<![\w.?!)])\*?(?:\.[a-z][a-z0-9]{{0,7}}){{1,2}}\b)
+    |(?P<day>\b{_DAY}\b)
+    |(?P<money>(?:€|\b(?i:eur|euros?))[ ]?{_AMOUNT}|(?<![\w.,-]){_AMOUNT}[ -]?(?:€|(?i:euros?|eur|cents)\b))
+    |(?P<percent>(?<![\w.,-])\d{{1,3}}(?:[.,]\d{{1,2}})?[ -]?(?:%|(?i:percent|per[ ]cent|pct)\b))
+    |(?P<bullet>(?<![^\n])[ ]{{0,8}}(?:[-*•]|\d{{1,2}}[.)])[ ])
+    |(?P<chunk>\w{{1,80}}(?:(?:[-/'+]|\.(?![A-Z][a-z])|(?<=\d),(?=\d\d?\b))\w{{1,80}}){{0,12}})
+    |(?P<token><[A-Za-z]{{2,3}}>)
+    |(?P<smiley>[:;]-?[)D(](?!\w))
+    |(?P<sign>[<>]=?|[≤≥+&#=$£%])
+    |(?P<mark>[.!?;\n,:()—–|…]|(?<!\w)-)""",
+    re.X,
+)
+_QUOTE = re.compile(r"\"([^\"\n]{1,600})\"|`([^`\n]{1,600})`|(?<!\w)'((?:[^'\n]|(?<=\w)'(?=\w)){1,600})'(?!\w)")
+# A large catalogue's way to describe a product: "the Kind from Brand in the ... line that has ...".
+_BY_LINE = re.compile(
+    r"\b[Tt]he [A-Z](?:(?! the | from )[\w -]){1,60} from [^\n?]{1,40}? in the [^\n?]{1,120}? line"
+    r"(?: (?:that|which|with) [^\n\t?]{1,400}?)?"
+    r"(?=[?\n\t;)\"]|'(?!\w)|\.(?!\d)|$|, ?(?:and )?the |(?<! and) (?:is|are|at|exists?|available|(?:in|to|into) (?:the|y?our|my|stock|catalog\w*|basket))\b)"
+)
+_KEY = re.compile(r"[a-zA-Z]\w*_\w+|(?:properties|three_ds|discount)(?:\.\w+)+|Role[A-Z]\w+|is[A-Z]\w+")
+_MODEL = re.compile(r"[a-z]+\d\w*|\d[\d.x]*(?!st$|nd$|rd$|th$|ds$|d$|am$|pm$|x$)[a-z]+\d*")
+
+
+class Token(NamedTuple):
+    """A lower-case word, a mark, or an entity such as `@basket` with its value."""
+
+    word: str
+    start: int
+    end: int
+    value: Any = None
+    quoted: bool = False
+
+
+def tidy(instruction: str) -> str:
+    """The text with one kind of quote, hyphen, space and line end, and nothing invisible."""
+    return unicodedata.normalize("NFKC", instruction.replace("\r\n", "\n")).translate(_PLAIN).strip()
+
+
+def is_goods(word: str) -> bool:
+    """Whether a word belongs to product talk in any tool shop: a kind of goods, a measure or a model number."""
+    return word in word_set("$goods") or _MODEL.fullmatch(word) is not None
+
+
+def tokenise(text: str, ids: Ids) -> list[Token]:
+    """The tokens of a tidy text, between two stops."""
+    tokens, at = [Token(".", 0, 0)], 0
+    for whole in sorted(_wholes(text, ids), key=lambda token: token.start):
+        if whole.start >= at:
+            tokens += [*_scan(text, at, whole.start, ids), whole]
+            at = whole.end
+    tokens += [*_scan(text, at, len(text), ids), Token(".", len(text), len(text))]
+    quoted = {place for match in _QUOTE.finditer(text) for place in range(*match.span())}
+    return [token._replace(quoted=True) if token.start in quoted else token for token in _joined(tokens, text, ids)]
+
+
+def _wholes(text: str, ids: Ids) -> Iterator[Token]:
+    """What is one token however many words it has: a format, a name in backticks, a description in quotes."""
+    for shape in shapes(text):
+        yield Token(f"@{shape.field}", shape.start, shape.end, shape.value)
+    for match in _QUOTE.finditer(text):
+        inner = match[match.lastindex or 0].strip()
+        if match[2] and re.fullmatch(r"[a-zA-Z][\w.]*", inner) and not ids.kind_of(inner):
+            yield Token("@key", *match.span(), inner)
+        elif " " in inner and not inner.startswith("/") and any(map(is_goods, re.split(r"[ ,-]", inner.lower()))):
+            yield Token("@quote", *match.span(), inner)
+    if " line" in text and "\t" not in text:
+        yield from (Token("@quote", *match.span(), match[0]) for match in _BY_LINE.finditer(text))
+
+
+def _scan(text: str, start: int, end: int, ids: Ids) -> Iterator[Token]:
+    for match in _SCAN.finditer(text, start, end):
+        kind, found = match.lastgroup, match[0]
+        if kind == "chunk":
+            yield from _chunk(found, match.start(), ids)
+        elif kind in ("mark", "bullet", "smiley"):
+            yield Token("?" if found == "?" else "." if found in ".!;\n" or kind == "smiley" else ",", *match.span())
+        elif kind == "sign":
+            yield from (Token(word, *match.span()) for word in _spelt(found))
+        elif kind == "path":
+            yield Token(_path_word(found), *match.span(), found.rstrip("/") or "/")
+        else:
+            yield Token(f"@{kind}", *match.span(), _value(kind, found))
+
+
+def _path_word(path: str) -> str:
+    if path.startswith("/bin/"):
+        return "bin_" + path.removeprefix("/bin/")
+    name = path.rsplit("/", 1)[-1]
+    if "#" in path or "*" in path:
+        return "@rowref" if "#" in path else "@glob"
+    return "@file" if "." in name.strip(".") else "@folder"
+
+
+def _value(kind: str | None, text: str) -> object:
+    if kind == "columns":
+        return tuple(cell.strip() for cell in text.split(","))
+    if kind == "row":
+        return tuple(cell.strip() for cell in (text.split("\t") if "\t" in text else text.strip("| ").split("|")))
+    if kind not in ("money", "percent"):
+        return text.lstrip("*")
+    digits = re.sub(r"[^\d.,]|[.,](?=\d{3})", "", text).replace(",", ".")
+    return Decimal(digits) * (100 if kind == "money" and "cents" not in text.lower() else 1)
+
+
+def _chunk(chunk: str, start: int, ids: Ids) -> Iterator[Token]:
+    end, lower = start + len(chunk), chunk.lower()
+    numbers = load("language")["numbers"]
+    if lower.endswith("'s") and ids.kind_of(chunk[:-2]):
+        yield from _chunk(chunk[:-2], start, ids)
+    elif kind := ids.kind_of(chunk):
+        yield Token("@sku" if kind == "product" else f"@{kind}", start, end, chunk)
+    elif (loose := re.fullmatch(r"([a-z]+)(\d+)", lower)) and (found := ids.numbered(loose[1], loose[2])):
+        yield Token(f"@{found[0]}", start, end, found[1])
+    elif re.fullmatch(r"fam[-_].+", lower):
+        yield Token("@family", start, end, chunk)
+    elif _KEY.fullmatch(chunk):
+        yield Token("@key", start, end, chunk)
+    elif lower in numbers or re.fullmatch(r"[0-9]{1,9}([.,][0-9]{1,2})?", lower):
+        yield Token("@n", start, end, Decimal(numbers.get(lower, lower.replace(",", "."))))
+    elif times := re.fullmatch(r"([0-9]{1,4})x|x([0-9]{1,4})", lower):
+        yield Token("@times", start, end, Decimal(times[1] or times[2]))
+    elif lower in load("language")["spellings"]:
+        yield from (Token(word, start, end) for word in _spelt(lower))
+    else:
+        for part in re.finditer(r"[^-/+]+", lower):
+            for piece in re.split(r"(?=n't$)|(?<!n)(?=')|(?='s)|(?<=[a-z])\.(?=[a-z])", part[0]):
+                yield from (Token(word, start + part.start(), start + part.end()) for word in _spelt(piece))
+
+
+def _spelt(word: str) -> list[str]:
+    spellings: dict[str, str] = load("language")["spellings"]
+    word = word if word in spellings else _mended(word.replace(".", "_"))
+    return spellings.get(word, word).split()
+
+
+@lru_cache(maxsize=4096)
+def _mended(word: str) -> str:
+    """The known word that this is one slip away from. An inflection or a short word is no slip: it means otherwise."""
+    if len(word) < 4 or not word.isalpha() or word in known_words():
+        return word
+    near = process.extract(word, _mendable(word[0]), scorer=OSA.distance, score_cutoff=1, limit=None)
+    slips = [known for known, _, _ in near if _is_slip(word, known)]
+    return max(slips, key=lambda known: (sorted(known) == sorted(word), len(known)), default=word)
+
+
+def _is_slip(word: str, known: str) -> bool:
+    if word[:-1] == known and word[-1] in "sdrny" and word[-1] != known[-1]:
+        return False
+    if len(word) == len(known):
+        return sorted(word) == sorted(known) or (len(word) >= 6 and word[-1] == known[-1])
+    return len(known) >= 5
+
+
+@cache
+def _mendable(initial: str) -> list[str]:
+    return sorted(word for word in known_words() | set(load("language")["spellings"]) if word.startswith(initial))
+
+
+def _joined(tokens: list[Token], text: str, ids: Ids) -> list[Token]:
+    """Tokens with runs of marks made one, and "basket 0004" and "ten percent" made entities."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1] if joined else Token("", 0, 0)
+        if token.word in MARKS and last.word in MARKS:
+            joined[-1] = last._replace(word=max(last.word, token.word, key=",.?".index), end=token.end)
+        elif token.word == "@n" and (found := _numbered(joined[-2:], text[token.start : token.end], ids)):
+            joined.append(token._replace(word=f"@{found[0]}", value=found[1]))
+        elif last.word == "@n" and token.word in ("percent", "euro", "euros"):
+            word, scale = ("@percent", 1) if token.word == "percent" else ("@money", 100)
+            joined[-1] = Token(word, last.start, token.end, last.value * scale)
+        else:
+            joined.append(token)
+    return joined
+
+
+def _numbered(before: list[Token], digits: str, ids: Ids) -> tuple[str, str] | None:
+    nouns = [token.word for token in before if token.word not in ("number", "id", "no")]
+    return ids.numbered(nouns[-1], digits) if nouns else None
