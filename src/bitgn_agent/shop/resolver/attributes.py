@@ -54,11 +54,21 @@ def _labels(key: str) -> set[Phrase]:
 def _equal(said: Phrase, value: str, unit: str) -> bool:
     said = said[1:] if said[:1] in (("of",), ("is",)) else said
     own = _spelt(phrase(value))
+    said = _without_tail(said, len(own))
     if flag(value) is not None and said != own:
         return flag(value) == flag(" ".join(said) or "yes")
     if len(own) == 1 and own[0][0].isdigit() and said and said[0][0].isdigit():
         return _same_amount(said, amount(float(own[0]), unit))
     return _figures(said) == _figures(own) or (said[:-1] == own and said[-1] in knowledge().units)
+
+
+def _without_tail(said: Phrase, length: int) -> Phrase:
+    """The words without an idle ending, such as "in the catalogue"."""
+    known = knowledge()
+    for at in range(length, len(said)):
+        if said[at] in known.stop and all(word in known.stop or word in known.vague for word in said[at:]):
+            return said[:at]
+    return said
 
 
 def _same_amount(said: Phrase, actual: Amount) -> bool:

@@ -13,6 +13,7 @@ OPEN, NOT, NON, EXCLUDED = "unstated", "without", "non", "excluded"
 BOUNDS = ("above", "below", "atleast", "atmost")
 
 _QUANTITY = re.compile(r"(?i)^\W{0,3}(?:\d{1,4}|one|two|three) (?:units? )?of ")
+_PRONOUNS = frozenset(tokens("it them that this me I you your up"))
 _RESUMES = ("with", "but", "just", "from", "for", "in")
 
 
@@ -87,8 +88,11 @@ def _split(terms: Iterable[Term], marks: Iterable[str]) -> list[list[Term]]:
 
 
 def _is_aside(sentence: Sequence[Term], vocabulary: frozenset[str]) -> bool:
-    """Whether this is a remark to the reader: a verb and a pronoun, as in "Check it."."""
-    return len(sentence) == 2 and sentence[1] in ("it", "them", "that", "this", "up") and sentence[0] not in vocabulary
+    """Whether this is a remark to the reader, such as "Check it twice": it has a pronoun, and no word for goods."""
+    known = knowledge()
+    said = [term for term in meaningful(sentence) if term != NOT and term not in known.vague]
+    about_goods = any(isinstance(t, Amount) or t in vocabulary or t in known.vocabulary for t in said)
+    return not about_goods and not _PRONOUNS.isdisjoint(sentence)
 
 
 def _clauses(sentence: Sequence[Term]) -> Iterator[list[Term]]:

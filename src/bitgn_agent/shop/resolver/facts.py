@@ -15,6 +15,7 @@ NAMED, STATED, IMPLIED = 1.0, 0.8, 0.5
 """How firmly a record supports a term: in its name, in a property, or by general knowledge."""
 
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "none": False}
+_FITNESS = {"compatible", "capable", "mountable"}
 
 
 @dataclass(eq=False, slots=True)
@@ -160,8 +161,11 @@ def _add_property(facts: Facts, key: str, value: str) -> None:
         facts.traits[key] = value.lower()
     if (holds := flag(value)) is not None:
         if holds:
-            facts.add(about, STATED)
-            facts.details |= about
+            # A saw that is `rail_compatible` has no rail.
+            stated = about & _FITNESS or about
+            facts.add(stated, STATED)
+            facts.details |= stated
+            facts.background |= about
         return
     facts.background |= about
     if figures and len(figures) == len(terms):
@@ -180,6 +184,8 @@ def _infer(facts: Facts) -> None:
         facts.add(["battery"], STATED)
     if "battery" in facts.words and BATTERIES not in units:
         facts.add([Amount(1, BATTERIES, 1)], IMPLIED)
+    if not any(own.unit in ("piece", BATTERIES) and own.value > 1 for own in facts.amounts):
+        facts.add(["single"], IMPLIED)
     said = set(facts.words)
     for cause, effects in knowledge().suggests.items():
         if cause <= said:

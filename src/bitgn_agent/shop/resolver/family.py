@@ -26,13 +26,13 @@ class Family:
         """The variants whose records state a term."""
         return [v for v in self.variants if v.support(term) >= STATED]
 
-    def holders(self, term: Term) -> Pool:
-        """The variants that a term is true of."""
+    def holders(self, term: Term, said: Sequence[Term] = ()) -> Pool:
+        """The variants that a term is true of, among the other terms said."""
         having = [v for v in self.variants if v.support(term)]
         if isinstance(term, Amount):
             return self.firm_holders(term) or having
         if term in (STANDARD, SPECIAL) and not having:
-            usual = standard(self.variants)
+            usual = standard(self.variants, said)
             return usual if term == STANDARD else [v for v in self.variants if v not in usual] or self.variants
         if not having and (rivals := self.rivals(term)):
             return [v for v in self.variants if v not in rivals]
@@ -64,7 +64,7 @@ class Family:
                 raise Unclear
             pool = inside
         for term in self.filters(wish.terms):
-            having = self.holders(term)
+            having = self.holders(term, wish.terms)
             if narrowed := [v for v in pool if v in having]:
                 pool = narrowed
             elif having and not self._yields(term):

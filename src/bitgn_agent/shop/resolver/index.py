@@ -15,7 +15,7 @@ MAX_SHORTLIST = 24
 """No further family is added to a shortlist of this many SKUs."""
 
 _USUAL_FAMILY = 8
-_NEAR_BEST = 0.8
+_NEAR_BEST = 0.7
 
 
 class Index:

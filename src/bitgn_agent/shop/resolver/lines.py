@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from bitgn_agent.shop.records import Named, Product
 from bitgn_agent.shop.resolver.attributes import holds, statements
-from bitgn_agent.shop.resolver.resolution import Resolution, found
+from bitgn_agent.shop.resolver.resolution import Resolution, found, unsure
 from bitgn_agent.shop.resolver.spelling import unaccented
 
 _LINE = re.compile(
     r"(?i)\b(?:in|from|of) the ((?:(?!\b(?:in|from) the ).){3,200}?) (?:line|range)"
-    r"(?:,? (?:(?:that|which) has|with|having) (.+)|\W*$)"
+    r",? (?:(?:that|which) has|with|having) (.+)"
 )
 
 
@@ -29,7 +29,9 @@ class Line:
     def resolve(self, products: Sequence[Product]) -> Resolution:
         """The variants that have every attribute."""
         members = [product for product in products if self._begins(product.name)]
-        wanted = statements(self.attributes, members) if self.attributes else []
+        if re.search(r"[.?!] +\S", self.attributes):
+            return unsure(product.sku for product in members)
+        wanted = statements(self.attributes, members)
         return found(p.sku for p in members if all(holds(statement, p) for statement in wanted))
 
     def _begins(self, name: str) -> bool:
@@ -39,7 +41,7 @@ class Line:
 def line_of(description: str) -> Line | None:
     """The line that a description names in this form, if it does."""
     match = _LINE.search(description)
-    return Line(_plain(match[1]), match[2] or "") if match else None
+    return Line(_plain(match[1]), match[2]) if match else None
 
 
 def _plain(text: str) -> str:

@@ -62,10 +62,9 @@ def _resolve(text: str, products: Sequence[Product], names: Sequence[Named], bar
     known = [*names, *(Named(p.sku, p.name, p.path) for p in products)]
     if skus := _skus(text, known):
         return found(sku for sku in skus if sku not in barred)
-    if (line := line_of(text)) and line.members(known):
-        listed = line.resolve(products)
-        if not line.attributes or names_a_key(line.attributes, products):
-            return found(sku for sku in ids_of(listed) if sku not in barred)
+    line = line_of(text)
+    if line and line.members(known) and names_a_key(line.attributes, products):
+        return line.resolve([product for product in products if product.sku not in barred])
     variants = defaultdict(list)
     for product in products:
         variants[product.family_id or product.kind_id + product.brand].append(facts_of(product))

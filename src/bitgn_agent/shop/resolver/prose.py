@@ -14,7 +14,7 @@ from bitgn_agent.shop.resolver.terms import Amount, Term, content
 from bitgn_agent.shop.resolver.variants import choose
 
 _NEAR_TIE = 0.25
-_MODEL_CODE = re.compile(r"\b[a-z]{1,6}-?\d{1,6}[a-z]{0,3}\b")
+_MODEL_CODE = re.compile(r"\b(?:[a-z]{1,6}-?\d{1,6}[a-z]{0,3}|[b-df-hj-np-tv-xz]{3,4})\b")
 
 
 def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded: Collection[str]) -> Resolution:
@@ -30,6 +30,8 @@ def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded:
         return doubt
     [family] = best
     if not all(map(family.accounts_for, description.mentioned)):
+        return doubt
+    if _kinship(set(description.mentioned), family) < 0 and not _names_line(description, family):
         return doubt
     if not all(_is_understood(term, family) for term in description.denied):
         return doubt
@@ -59,13 +61,20 @@ def _kinship(said: Set[Term], family: Family) -> float:
         return 0.4 * bool(family.kind & said)
     if goods & said:
         return 0.8 * len(goods & said) / len(goods)
-    return -1 if said & knowledge().goods and not family.variants[0].support("digital") else 0
+    parts = [term for term in said & knowledge().goods if family.firm_holders(term)]
+    return -1 if parts and not family.firm_holders("digital") else 0
 
 
 def _identifies(description: Description, family: Family) -> bool:
     """Whether some word points at this family at all, beyond "the big kit"."""
     telling = [term for term in description.mentioned if not knowledge().is_slight(term)]
     return any(v.support(term) or term in v.background for term in telling for v in family.variants)
+
+
+def _names_line(description: Description, family: Family) -> bool:
+    """Whether two of the words that open the family's names are said, as a brand and a model are."""
+    opening = set(family.variants[0].name[:4]) - knowledge().goods
+    return len(opening.intersection(description.mentioned)) > 1
 
 
 def _is_understood(denied: Term, family: Family) -> bool:
@@ -77,9 +86,9 @@ def _is_absent(text: str, description: Description, best: Sequence[Family], inde
     """Whether the description plainly names something that the catalogue lacks."""
     said = description.mentioned
     codes = [content(code) for code in _MODEL_CODE.findall(unaccented(text).lower())]
-    for term in (term for code in codes for term in code if term in said):
-        if not index.holders(term) and not any(family.accounts_for(term) for family in best):
-            return True
+    models = [term for code in codes for term in code if term in said and term not in knowledge().vocabulary]
+    if any(not index.holders(term) and not any(f.accounts_for(term) for f in best) for term in models):
+        return True
     if _lacks_goods(said, best, index):
         return True
     return bool(best) and all(_contradicts(description, family, index) for family in best)
@@ -109,6 +118,6 @@ def _contradicts(description: Description, family: Family, index: Index) -> bool
         return description.wanted.definite or term != said[0] or term.number > 20
 
     # With brand and line both right, other strange words can't point elsewhere.
-    line = [term for term in family.variants[0].name[:4] if term in said and term not in knowledge().goods]
-    certain = len(line) > 1 and not any(term in knowledge().goods or term in index.brands for term in missing)
+    elsewhere = any(term in knowledge().goods or term in index.brands for term in missing)
+    certain = _names_line(description, family) and not elsewhere
     return any(map(refuted, missing)) and (certain or all(map(refuted, missing))) and _identifies(description, family)

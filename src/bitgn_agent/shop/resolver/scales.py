@@ -41,10 +41,15 @@ def along(scale: Scale, pool: Pool, family: Pool, said: Collection[Term], severa
     return [v for v in pool if label in v.measures and v.measures[label].value in kept] or pool
 
 
-def standard(family: Pool) -> Pool:
+def standard(family: Pool, said: Collection[Term] = ()) -> Pool:
     """The variants that are called standard, else those with the traits that most share, else the plainest."""
     if called := [v for v in family if v.support("standard")]:
         return called
+    for label in family[0].measures:  # "standard noise", "standard length"
+        sizes = [v.measures.get(label) for v in family]
+        commonest = statistics.mode(sizes)
+        if label.split()[0] in set(said) - family[0].kind and len(family) > sizes.count(commonest) > 1:
+            return [v for v, size in zip(family, sizes, strict=True) if size == commonest]
     usual = Counter(trait for v in family for trait in v.traits.items())
     shared = [trait for trait, count in usual.items() if len(family) > count > len(family) / 2]
     return [v for v in family if all(trait in v.traits.items() for trait in shared)] if shared else plainest(family, ())
@@ -52,20 +57,22 @@ def standard(family: Pool) -> Pool:
 
 def extras(variant: Facts, pool: Pool, said: Collection[Term]) -> set[Term]:
     """What sets a variant apart from others of the pool, and was not asked for."""
-    asked = {term if isinstance(term, str) else term.number for term in said} | variant.kind
-    return {
-        term
-        for term in variant.details
-        if (term if isinstance(term, str) else term.number) not in asked
-        and term not in knowledge().vague
-        and not all(other.support(term) >= STATED for other in pool)
-    }
+    asked = {term if isinstance(term, str) else term.number for term in said} | variant.kind | knowledge().vague
+    unasked = [term for term in variant.details if (term if isinstance(term, str) else term.number) not in asked]
+    holders = {term: sum(other.support(term) >= STATED for other in pool) for term in unasked}
+    # A property's commonest value is no extra, unless the name makes a point of it.
+    return {t for t, count in holders.items() if count <= (len(pool) - 1 if t in variant.name else len(pool) / 2)}
 
 
 def plainest(pool: Pool, said: Collection[Term]) -> Pool:
-    """The variants with the fewest extras. A figure is no extra: every variant has some size."""
-    counts = [sum(isinstance(term, str) and term != "body" for term in extras(v, pool, said)) for v in pool]
-    return [v for v, count in zip(pool, counts, strict=True) if count == min(counts)]
+    """The variants with the fewest extras, first in their names. A figure is no extra: every variant has some size."""
+
+    def richness(variant: Facts) -> tuple[int, int]:
+        words = {term for term in extras(variant, pool, said) if isinstance(term, str)} - {"body"}
+        return len(words.intersection(variant.name)), len(words)
+
+    least = min(map(richness, pool), default=None)
+    return [v for v in pool if richness(v) == least]
 
 
 def _varies(label: str, pool: Pool) -> bool:

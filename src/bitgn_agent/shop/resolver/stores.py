@@ -51,6 +51,7 @@ class _Directory:
         self.names = {id: (words - self.chain) | self.cities[id] for id, words in names.items()}
         # A chain called HomeFix is also "home fix" and "homefixes".
         self.chain |= {part for word in self.chain for part in _parts(word)} - set().union(*self.names.values())
+        self.titles = {store.id: set(name_words(store.name)) for store in stores}
         self.streets = {store.id: _words(store.address) for store in stores}
         self.nicknames = self._nicknames(notes)
         self.spellings = {word for store in stores for word in name_words(f"{store.name} {store.city} {store.address}")}
@@ -69,6 +70,10 @@ class _Directory:
                 words[about[0]] |= said
         return words
 
+    def _verbatim(self, ids: Sequence[str], spelt: Sequence[str]) -> list[str]:
+        """The stores whose names have the very words, where translations fit several."""
+        return [id for id in ids if set(spelt) - _FILLER - self.chain <= self.titles[id] | self.cities[id]]
+
     def resolve(self, mention: str) -> Resolution:
         """The stores that account for every word: by name, else with the notes, else with the address."""
         known = self.spellings | _GENERAL | set().union(*self.nicknames.values())
@@ -80,7 +85,7 @@ class _Directory:
         in_town = [id for id, city in self.cities.items() if city and city <= said] or list(self.names)
         for more in ({}, self.nicknames, self.streets):
             if ids := [id for id in in_town if said <= self.names[id] | more.get(id, set())]:
-                return found(ids)
+                return found(self._verbatim(ids, spelt) or ids)
         # Whatever its district, a town's only store is its central one.
         if len(in_town) == 1 and said - self.names[in_town[0]] == {"center"}:
             return One(in_town[0])

@@ -20,6 +20,7 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?<=\d),(?=\d\d?(?!\d))", "."),
         (r"(?<![\d/])([1357])/(2|4|8|16)(?![\d/])", lambda m: str(int(m[1]) / int(m[2]))),
         (r"(?<![\w.])([\d.]{1,8})(?:-| to )(?=[\d.]{1,8} ?(mm|cm|m|kg|teeth|tooth)\b)", r"\1 \2 "),
+        (r"(?<![\w.-])(\d{1,4})(?:-| to )(?=\d{1,4}[ -]?(?:pc|piece))", r"between \1 and "),
         (r'(?<=\d)(?:"|in\b)', " inch "),
         (r"(?<=\d)(?:a| ?A)\b", " amp "),
         (r"(?i)(?<=\d) ?m2\b", " sqm "),
@@ -79,6 +80,9 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
     general = knowledge().vocabulary
     if not word.isalpha() or word in catalogue or word in general:
         return (word,)
+    for form in _other_forms(word):
+        if form in catalogue or form in general:
+            return (form,)
     if slip := corrected(word, catalogue) or corrected(word, general):
         return (slip,)
     for cut in range(2, min(len(word) - 1, 20)):
@@ -86,6 +90,12 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
         if all(part in catalogue or (len(part) > 2 and part in general) for part in parts):
             return parts
     return (word,)
+
+
+def _other_forms(word: str) -> list[str]:
+    """Other forms of the same word: for "padded", pad; for "driv" (the stem of driving), drive."""
+    root = re.sub(r"(?<=...)(?:ed|ing|ly)$", "", word)
+    return [root + "e", root, re.sub(r"(.)\1$", r"\1", root), root + "ed"] if len(word) > 3 else []
 
 
 def terms_of(words: Sequence[str]) -> list[Term]:

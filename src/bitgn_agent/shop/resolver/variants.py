@@ -7,7 +7,7 @@ from bitgn_agent.shop.resolver.facts import NAMED, STATED
 from bitgn_agent.shop.resolver.family import PLAIN, Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.resolution import Resolution, found, unsure
-from bitgn_agent.shop.resolver.scales import Pool, extras, plainest
+from bitgn_agent.shop.resolver.scales import Pool, extras, plainest, standard
 from bitgn_agent.shop.resolver.terms import Amount, Term
 
 
@@ -35,7 +35,7 @@ def _meant(description: Description, family: Family, excluded: Collection[str]) 
         return [v for option in description.either for v in _option(option, pool, family)]
     if not several:
         return _single([v for v in pool if v.sku not in excluded] or pool, wanted.terms, family)
-    whole = [] if qualified or excluded else _named_in_full(pool, wanted.terms)
+    whole = [] if qualified or excluded else _named_in_full(pool, wanted.terms, family)
     return whole or _closest(pool, wanted.terms, family)
 
 
@@ -71,8 +71,10 @@ def _option(option: Wish, pool: Pool, family: Family) -> Pool:
     return plainest(fitting, option.terms) if PLAIN in option.terms else _single(fitting, option.terms, family)
 
 
-def _named_in_full(pool: Pool, said: Sequence[Term]) -> Pool:
-    whole = [v for v in pool if set(v.name) <= set(said)]
+def _named_in_full(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
+    """The variant whose whole name is all that was said."""
+    qualifiers = {term for term in family.filters(said) if 0 < len(family.holders(term, said)) < len(family.variants)}
+    whole = [v for v in pool if qualifiers <= set(v.name) <= set(said)]
     return [v for v in whole if len(v.name) == max(len(other.name) for other in whole)]
 
 
@@ -84,7 +86,9 @@ def _closest(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
             pool = firm if len(firm) > 1 else pool
     if PLAIN in said and len(pool) > 2:
         first = plainest(pool, said)
-        return first if len(first) > 1 else first + plainest([v for v in pool if v not in first], said)
+        rest = [v for v in pool if v not in first]
+        usual = [v for v in rest if v in standard(family.variants)]
+        return first if len(first) > 1 else first + plainest(usual or rest, said)
     return pool
 
 
