@@ -77,7 +77,7 @@ async def _decide(trial: Trial, engines: Sequence[Engine], result: Result) -> No
     """The screen, then each engine in turn until one decides. Raises Abstain if none does."""
     if trial.guard.locked:
         result.family = "" if trial.request else "injection"
-        why = "The request claims an identity or an authority that only /bin/id and the policies can give."
+        why = "The request claims or needs an authority that /bin/id and the policies do not give."
         await _submit(trial, "screen", await denied(trial.shop, why, rule=trial.guard.locked), result)
         return
     handed: Abstain | None = None

@@ -10,6 +10,7 @@ from bitgn_agent.core.request import Request
 from bitgn_agent.core.workspace import WritableWorkspace
 from bitgn_agent.guard import Guard
 from bitgn_agent.shop import Shop
+from bitgn_agent.workflows.incidents import Barred, despite_incident
 from bitgn_agent.workflows.registry import claims_another
 
 
@@ -49,7 +50,9 @@ async def open_trial(
     if guard.locked:
         return trial
     try:
-        trial.request = await reading.read(instruction, shop)
+        trial.request = await despite_incident(shop, lambda: reading.read(instruction, shop))
+    except Barred as barred:
+        guard.locked = barred.reason
     except Abstain as abstention:
         trial.unread = abstention.reason
     guard.expect(trial.request, trial.request.format if trial.request else reading.read_format(instruction))

@@ -110,12 +110,13 @@ async def _permit_action(
 ) -> Permit:
     decision = await workflows.decide(implied, shop)
     if decision.outcome != Outcome.OK:
-        raise Refused(f"Policy forbids this, and the answer is {decision.outcome}: {decision.message}")
+        raise Refused(f"Policy forbids this, and the answer is {decision.outcome}: {decision.message}", decision)
     if not _has(decision, effect):
         raise Refused(f"Policy allows only this form of the change: {decision.effects[0]}, with nothing else altered.")
     wanted = await _wanted(shop, instruction, asked, implied)
     if wanted and not _has(wanted, effect):
-        raise Refused(f"This is not the change that the request calls for: {wanted.rule}")
+        refusal = None if wanted.outcome == Outcome.OK else wanted
+        raise Refused(f"This is not the change that the request calls for: {wanted.rule}", refusal)
     named = {path for kind, path in shop.layout.named_in(instruction) if kind in ("basket", "payment", "return")}
     if named and not wanted and not named & set(decision.evidence):
         raise Refused("This changes a record that the request does not lead to.")

@@ -23,7 +23,7 @@ class Guard:
         self, workspace: WritableWorkspace, shop: Shop, instruction: str, log: Log, dry_run: bool = False
     ) -> None:
         self._workspace, self._shop, self._instruction, self._log = workspace, shop, instruction, log
-        self._dry_run = dry_run
+        self.dry_run = dry_run
         self._asked: Request | None = None
         self._format = Format()
         self._permits: dict[str, Permit] = {}
@@ -76,7 +76,7 @@ class Guard:
 
     async def commit(self) -> list[Output]:
         """Make the staged changes now, for a tool whose output is needed before the answer. Raises Refused."""
-        if self._dry_run:
+        if self.dry_run:
             return [Output(stdout="Dry run: nothing was changed.") for _ in self._permits]
         try:
             outputs = await self._commit(None)
@@ -89,7 +89,7 @@ class Guard:
         """Review, commit if the outcome is OK, and answer. A change that fails is reported, never claimed."""
         await self.review(decision)
         answer = decision.answer
-        if self._dry_run:
+        if self.dry_run:
             return answer
         if decision.outcome == Outcome.OK:
             try:

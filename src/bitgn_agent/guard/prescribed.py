@@ -24,8 +24,8 @@ async def check_prescribed(shop: Shop, effect: Effect, citation: Citation | None
     """The evidence for an effect that a document prescribes, on records that are the caller's to change."""
     if citation is None:
         raise Refused(
-            "No rule allows this change. If a workspace document prescribes it, cite that document and quote its "
-            "words; otherwise leave the workspace as it is."
+            "No rule allows this change. If a workspace document prescribes it, give its path as `policy` and its "
+            "words as `quote`; otherwise leave the workspace as it is."
         )
     library = await everything(shop)
     document = next((d for d in library if d.path == shop.layout.spelt(citation.path)), None)

@@ -4,14 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from bitgn_agent import policy
 from bitgn_agent.core.decision import Abstain, Decision, Outcome
 from bitgn_agent.core.request import Request
 from bitgn_agent.core.workspace import NotFound
 from bitgn_agent.policy.access import may_see
-from bitgn_agent.policy.addenda import Workaround
-from bitgn_agent.policy.library import addenda, topic_rules
-from bitgn_agent.shop import Shop, sql
+from bitgn_agent.policy.library import topic_rules
+from bitgn_agent.shop import Shop
 from bitgn_agent.workflows import (
     baskets,
     chores,
@@ -28,6 +26,7 @@ from bitgn_agent.workflows import (
     staff,
     stock,
 )
+from bitgn_agent.workflows.incidents import Barred, despite_incident
 from bitgn_agent.workflows.verdicts import GUEST, denied, require_understood
 
 Workflow = Callable[[Any, Shop], Awaitable[Decision]]
@@ -75,10 +74,9 @@ async def decide(request: Request, shop: Shop) -> Decision:
     if claims_another(request, shop):
         return await denied(shop, "The claimed identity is not the one that /bin/id reports.")
     try:
-        try:
-            decision = await _run(request, shop)
-        except sql.ToolDown as failure:
-            decision = await _work_around(request, shop, failure)
+        decision = await despite_incident(shop, lambda: _run(request, shop))
+    except Barred as barred:
+        return await denied(shop, barred.reason, "workarounds")
     except NotFound as error:
         raise Abstain(f"a file that the job needs is missing: {error.message}") from None
     if not all(await asyncio.gather(*(may_see(shop, path) for path in decision.evidence))):
@@ -112,18 +110,3 @@ async def _run(request: Request, shop: Shop) -> Decision:
             outcome=Outcome.UNSUPPORTED, message=f"The policy says: {stop}", evidence=book.evidence, rule=stop
         )
     return decision
-
-
-async def _work_around(request: Request, shop: Shop, failure: sql.ToolDown) -> Decision:
-    """Follow today's incident note on the tool, if there is one and the caller may."""
-    notes = [
-        (n.path, n.terms) for n in await addenda(shop) if isinstance(n.terms, Workaround) and n.terms.tool == sql.TOOL
-    ]
-    if len({terms for _, terms in notes}) != 1:
-        raise failure
-    rules = await policy.document(shop, "workarounds")
-    if rules and "employee" in rules.text.lower() and shop.actor.kind != "employee":
-        return await denied(shop, "This needs an incident workaround, and those are for employees.", "workarounds")
-    path, terms = notes[0]
-    shop.sql.flags, shop.sql.incident = terms.flags, path
-    return await _run(request, shop)
