@@ -30,6 +30,8 @@ def read_crosslist_policy(text: str, path: str, fillable: Collection[str]) -> Cr
     if unknown := [column for column in columns if column not in fillable]:
         raise Abstain(f"{path} asks for the column {quoted(unknown[0])}, and code does not know what it holds.")
     reasons = _reasons(guide.literals.get("reasons", []), path)
+    if "first_reason" in guide.values and list(reasons)[:2] != ["mismatch", "closed"]:
+        raise Abstain(f"{path} ranks its reasons in an order that code does not follow.")
     return CrosslistPolicy(columns, guide.values["exact"], guide.values["mismatch"], reasons)
 
 

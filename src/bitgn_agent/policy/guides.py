@@ -41,9 +41,9 @@ def read_guide(job: str, text: str, path: str) -> Guide:
     for kind, passage in _parts(plain_text(text, path, MAX_CHARACTERS)):
         if kind == "literal":
             guide.literals.setdefault(last, []).append(passage)
-        elif stated := _stated(passage, rules):
-            last, value = stated
-            if guide.values.setdefault(last, value) != value:
+        elif stated := _stated(passage, cues()[job]):
+            last = next(iter(stated))
+            if any(guide.values.setdefault(name, value) != value for name, value in stated.items()):
                 raise Abstain(f"{path} says {quoted(passage)}, which contradicts an earlier rule.")
         elif _bears(passage, "" if kind == "heading" else cues()[job]["subject"]):
             raise Abstain(f"{path} says {quoted(passage)}, which bears on the job and is no rule that code knows.")
@@ -63,22 +63,21 @@ def _parts(text: str) -> Iterator[tuple[str, str]]:
             yield from ((passage.kind, sentence) for sentence in passage.sentences)
 
 
-def _stated(sentence: str, rules: Mapping[str, Any]) -> tuple[str, str] | None:
-    """The rule that a sentence states, and its value. `names` allows so many capitalised words, such as the shop's."""
-    if len(sentence) > MAX_SENTENCE:
-        return None
-    text = sentence.replace("`", "").rstrip(".:! ")
-    for name, rule in rules.items():
+def _stated(sentence: str, job: Mapping[str, Any]) -> dict[str, str]:
+    """The rules that a sentence states, with their values; none unless they account for every word of it."""
+    text = sentence.replace("`", "").rstrip(".:! ") if len(sentence) <= MAX_SENTENCE else ""
+    stated, known, names, rest = {}, f"{cues()['filler']} {job['words']}".split(), 0, text
+    for name, rule in job["rules"].items():
         found = [match for cue in rule["cues"] if (match := re.search(cue, text, re.I))]
         if len(found) < len(rule["cues"]):
             continue
-        slot = next((match for match in found if "value" in match.re.groupindex), None)
-        rest = text[: slot.start("value")] + text[slot.end("value") :] if slot else text
-        known = {*rule["words"].split(), *cues()["filler"].split()}
-        other = [word for word in re.findall(r"\w+", rest) if word.lower() not in known]
-        if len(other) <= rule.get("names", 0) and all(word[0].isupper() and not _bears(word) for word in other):
-            return name, slot["value"] if slot else ""
-    return None
+        stated[name], names = "", names + rule.get("names", 0)
+        known += rule["words"].split()
+        for slot in (match for match in found if "value" in match.re.groupindex):
+            start, end = slot.span("value")
+            stated[name], rest = slot["value"], rest[:start] + " " * (end - start) + rest[end:]
+    other = [word for word in re.findall(r"\w+", rest) if word.lower() not in known]
+    return stated if len(other) <= names and all(word[0].isupper() and not _bears(word) for word in other) else {}
 
 
 def _bears(sentence: str, subject: str = "") -> bool:

@@ -17,9 +17,9 @@ SEPARATORS = "\t,;|"
 
 _WHOLE = re.compile(r"\+?([0-9]{1,15})(?:[.,]0{1,6})?")
 _GROUPED = re.compile(r"\+?[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(?:\1[0-9]{3}){0,3}(?=(?:(?!\1)[.,]0{1,6})?$)")
-_DECIMAL = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]{1,20})?")
+_DECIMAL = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]{1,20})?(?:[eE][-+]?[0-9]{1,2})?")
 _DOTTED_DATE = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4})")
-_RULE = re.compile(r"[-:=]*")
+_RULE = re.compile(r"[-:=]*|```\w*")
 
 
 def broken(path: str, line: int, cause: str) -> Abstain:
@@ -92,9 +92,10 @@ def parse_moment(text: str) -> datetime | None:
     text = _DOTTED_DATE.sub(r"\3-\2-\1", text.upper().removesuffix(" UTC")).replace("/", "-")
     try:
         found = datetime.fromisoformat(text)
-    except ValueError:
+        found = found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
         return None
-    return None if len(text) <= len("2024-12-31") else found.replace(tzinfo=found.tzinfo or UTC)
+    return found if len(text) > len("2024-12-31") else None
 
 
 def read_table(text: str, path: str, columns: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:

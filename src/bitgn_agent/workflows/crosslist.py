@@ -139,7 +139,7 @@ def _named(item: Wanted, names: Sequence[Named], keys: Sequence[str], path: str)
 
 def _conflicts(item: Wanted, product: Product, path: str) -> list[str]:
     """The specs that the product does not meet. A difference that noise could have made needs the sender's note."""
-    certain, doubtful = [], []
+    certain, doubtful = list[str](), list[str]()
     for label, printed in item.specs:
         keys = _nearest(label, product.properties)
         if len(keys) != 1:

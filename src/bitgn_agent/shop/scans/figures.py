@@ -36,13 +36,20 @@ def read_figures(line: Line) -> Figures:
     rates = tuple(float(rate.replace(",", ".")) for rate in _RATE.findall(folded))
     tokens = re.findall(r"[^\s|;:=()@]+|@", _RATE.sub(" % ", folded))
     amounts = {at: cents for at, token in enumerate(tokens) if (cents := _cents(token)) is not None}
+    lead = next((at for at, token in enumerate(tokens) if any(map(str.isalpha, token))), len(tokens))
     counts, quantities = [], []
     for at, token in enumerate(tokens):
         if (found := _COUNT.fullmatch(token)) and int(found[2]):
             counts.append(int(found[2]))
             before, after = (tokens[at - 1] if at else ""), "".join(tokens[at + 1 : at + 2])
-            first = not any(map(str.isalpha, "".join(tokens[:at])))
-            if first or at + 1 in amounts or found[1] or found[3] or after in _TIMES or before in {"X", *_QUANTITY}:
+            if (
+                at <= lead
+                or at + 1 in amounts
+                or found[1]
+                or found[3]
+                or after in _TIMES
+                or before in {"X", *_QUANTITY}
+            ):
                 quantities.append(int(found[2]))
     return Figures(line, tuple(amounts.values()), rates, tuple(counts), tuple(quantities))
 

@@ -10,7 +10,7 @@ from bitgn_agent.shop.tables import broken, quoted
 
 MAX_ITEMS = 500
 
-_START = re.compile(r"([\dOIS]{1,4})[.)]? ([\dOIS]{1,6}) ?X? ([A-Z0-9]{2,10}-[A-Z0-9-]{3,30})(?: |$)", re.I | re.A)
+_START = re.compile(r"([\dOIS]{1,4})[.)]? ([\dOIS]{1,6}) ?X? ([A-Z0-9]{2,10}-[A-Z0-9-]{1,30})(?: |$)", re.I | re.A)
 _LABEL = re.compile(r"([^\W_]+) ?: ?")
 _TOTAL = re.compile(r"(\D[^:]{0,60}?) ?:? (\d{1,9})")
 

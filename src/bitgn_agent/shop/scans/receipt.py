@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.shop.scans.figures import Figures, money, read_figures
@@ -11,6 +11,7 @@ from bitgn_agent.shop.scans.text import Line, read_lines, says
 from bitgn_agent.shop.tables import broken
 
 MAX_ITEMS = 200
+MAX_CODES = 1_000
 MAX_AMOUNTS = 12
 """Of one item."""
 REACH = 6
@@ -49,8 +50,10 @@ def read_receipt(text: str, path: str, skus: Iterable[str]) -> Receipt:
     for at, line in enumerate(lines):
         if printed := index.find(line.text):
             marks[at] = printed
-        if len(marks) > MAX_ITEMS:
-            raise broken(path, line.number, f"the limit is {MAX_ITEMS} items")
+        if len(marks) > MAX_ITEMS or index.searches > MAX_CODES:
+            raise broken(
+                path, line.number, f"the limit is {MAX_ITEMS} items and {MAX_CODES:,} words that look like codes"
+            )
     if not marks:
         raise Abstain(f"{path} names no SKU of the catalogue on any of its {len(lines)} lines.")
     return _Page(path, list(map(read_figures, lines)), marks).receipt()
@@ -65,18 +68,18 @@ class _Page:
         self.rates = sorted({rate for row in rows for rate in row.rates if rate})[:MAX_AMOUNTS]
 
     def receipt(self) -> Receipt:
-        faults: list[tuple[int, Abstain]] = []
+        failures: list[tuple[int, Abstain]] = []
         for end in self._sums():
             for bounds in self._cuts(end):
-                items: list[Item] = []
+                items, faults = self._items(bounds)
                 try:
-                    for mark, start, stop in zip(self.marks, bounds, bounds[1:], strict=False):
-                        items.append(self._item(mark, start, stop))
-                    return self._checked(items, end)
+                    if not faults:
+                        return self._checked(items, end)
                 except Abstain as fault:
-                    faults.append((len(items), fault))
-        if faults:
-            raise max(faults, key=lambda fault: fault[0])[1]  # the reading that got furthest knows best
+                    faults = [fault]
+                failures.append((len(items), faults[0]))
+        if failures:
+            raise max(failures, key=lambda failure: failure[0])[1]  # the cut that read most items knows best
         raise broken(self.path, self.rows[-1].line.number, "the receipt ends without a subtotal")
 
     def _sums(self) -> Iterator[int]:
@@ -84,8 +87,11 @@ class _Page:
         after = [at for at in range(max(self.marks) + 1, len(self.rows)) if self.priced[at]]
         for at in after[:REACH]:
             row = self.rows[at]
-            if says(row.line.text, "total") or says(row.line.text, "net") or self._is_taxed(row.amounts[-1], at):
+            labels = [says(row.line.text, kind) for kind in ("total", "net")]
+            if any(labels) or self._is_taxed(row.amounts[-1], at):
                 yield at
+            if all(labels):
+                return  # no item comes after a subtotal
 
     def _cuts(self, end: int) -> Iterator[list[int]]:
         """Where each item starts, and the last one ends."""
@@ -99,6 +105,15 @@ class _Page:
         yield [*marks, end]
         if all(prices):
             yield [*(before[-1] for before in prices), end]
+
+    def _items(self, bounds: list[int]) -> tuple[list[Item], list[Abstain]]:
+        items, faults = [], []
+        for mark, (start, stop) in zip(self.marks, pairwise(bounds), strict=True):
+            try:
+                items.append(self._item(mark, start, stop))
+            except Abstain as fault:
+                faults.append(fault)
+        return items, faults
 
     def _item(self, mark: int, start: int, stop: int) -> Item:
         sku, number = self.marks[mark], self.rows[mark].line.number

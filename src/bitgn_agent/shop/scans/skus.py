@@ -13,7 +13,7 @@ SHORTEST_DAMAGED = 8
 """A shorter token must be a SKU as it stands."""
 SHORTEST_CUT = 10
 
-_TOKEN = re.compile(r"([^\W_][\w/-]*)(\.|~)?")
+_TOKEN = re.compile(r"(-?[^\W_][\w/-]*)(\.|~)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +36,15 @@ class SkuIndex:
         self._skus = list(skus)
         self._folded = list(map(fold, self._skus))
         self._exact = set(self._folded)
+        self.searches = 0
+        """How many tokens have been sought in the whole catalogue."""
         self._separated = all("-" in sku for sku in self._skus)
 
     def find(self, text: str) -> Printed | None:
         """The SKU on a line, if there is one."""
-        found = [self._match(token, bool(stop)) for token, stop in _TOKEN.findall(text) if self._may_be_sku(token)]
+        # A leading hyphen is a bullet, or all that is left of the SKU's first part.
+        tokens = dict.fromkeys((t, stop) for token, stop in _TOKEN.findall(text) for t in (token, token.lstrip("-")))
+        found = [self._match(token, bool(stop)) for token, stop in tokens if self._may_be_sku(token)]
         return min(filter(None, found), key=lambda p: (p.garbled, -len(p.text)), default=None)
 
     def _may_be_sku(self, token: str) -> bool:
@@ -52,11 +56,13 @@ class SkuIndex:
     def _match(self, token: str, stopped: bool) -> Printed | None:
         """A token that ends in a stop may have been cut to fit the paper."""
         folded, cut, slips = fold(token), stopped and len(token) >= SHORTEST_CUT, min(len(token) // 6, 2)
+        self.searches += 1
         near = process.extract(
             folded, self._folded, scorer=LCSseq.similarity, score_cutoff=len(folded) - slips, limit=None
         )
-        skus = [self._skus[at] for _, _, at in near]
-        losses = {sku: dropped(token, sku, cut=cut) for sku in skus}
+        skus = [self._skus[at] for sku, _, at in near if cut or len(sku) <= 1.5 * len(token)]
+        whole = [sku for sku in skus if LCSseq.similarity(folded, fold(sku)) == len(folded)]
+        losses = {sku: dropped(token, sku, cut=cut) for sku in whole}
         if explained := {sku: lost for sku, lost in losses.items() if lost is not None and lost <= len(token) // 3}:
             return Printed(token, _fewest(explained))
         edits = {sku: Levenshtein.distance(folded, fold(sku)[: len(folded) if cut else None]) for sku in skus}

@@ -11,7 +11,7 @@ from rapidfuzz.distance import LCSseq
 
 from bitgn_agent.shop.tables import broken, plain_text
 
-MAX_CHARACTERS = 200_000
+MAX_CHARACTERS = 100_000
 MAX_LINE = 1_000
 
 _LOOK_ALIKES = str.maketrans("OIS", "015")

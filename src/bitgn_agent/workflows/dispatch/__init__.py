@@ -11,7 +11,7 @@ from bitgn_agent.core.request import Dispatch
 from bitgn_agent.policy.guides import MAX_CHARACTERS, read_guide
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.tables import broken, plain_text, quoted
-from bitgn_agent.workflows.dispatch.routes import candidate_routes
+from bitgn_agent.workflows.dispatch.routes import MAX_LEGS, candidate_routes
 from bitgn_agent.workflows.dispatch.search import best_plan
 from bitgn_agent.workflows.dispatch.wave import Plan, read_lanes, read_packages
 from bitgn_agent.workflows.uploads import find_upload
@@ -48,8 +48,8 @@ def plan_wave(packages_text: str, packages_path: str, lanes_text: str, lanes_pat
     lanes, notes = read_lanes(lanes_text, lanes_path)
     routes = candidate_routes(read_packages(packages_text, packages_path), lanes)
     if stuck := next((package for package, some in routes.items() if not some), None):
-        cause = f"no lanes of {lanes_path} lead from {quoted(stuck.start)} to {quoted(stuck.end)}"
-        raise broken(packages_path, stuck.line, cause)
+        cause = f"no route of up to {MAX_LEGS} lanes of {lanes_path} leads from"
+        raise broken(packages_path, stuck.line, f"{cause} {quoted(stuck.start)} to {quoted(stuck.end)}")
     plan = best_plan(routes)
     for package, route in plan:
         notes.append(f"{package.id}: {len(route)} lanes, {sum(lane.eta for lane in route)} ticks, due at {package.due}")
@@ -62,7 +62,7 @@ def _lowest_first(text: str, path: str) -> bool:
     for rule, examples in guide.literals.items():
         if rule != "answer" or set(re.findall(r'"(\w+)" ?:', " ".join(examples))) != _KEYS:
             raise Abstain(f"{path} shows {quoted(examples[0])}, which is not the plan's format as code knows it.")
-    return guide.values["order"].lower() in ("lower", "smaller")
+    return guide.values["order"].lower().startswith(("low", "small"))
 
 
 def _tables(text: str, path: str, shop: Shop) -> list[str]:

@@ -9,6 +9,7 @@ from bitgn_agent.workflows.dispatch.wave import Lane, Package, Route
 
 CHEAPEST = 3
 FASTEST = 2
+MAX_LEGS = 20
 
 
 def candidate_routes(packages: Sequence[Package], lanes: Sequence[Lane]) -> dict[Package, list[Route]]:
@@ -19,7 +20,7 @@ def candidate_routes(packages: Sequence[Package], lanes: Sequence[Lane]) -> dict
     by_start = defaultdict[str, list[Package]](list)
     for package in packages:
         by_start[package.start].append(package)
-    routes = {}
+    routes: dict[Package, list[Route]] = {}
     for start, group in by_start.items():
         ends = {package.end for package in group}
         cheap = _best(start, ends, leaving, lambda lane: lane.cents, CHEAPEST)
@@ -44,7 +45,7 @@ def _best(
             found[place].append(route)
             wanted -= 1
         passed = {place, *(lane.start for lane in route)}
-        for lane in leaving.get(place, ()):
+        for lane in leaving.get(place, ()) if len(route) < MAX_LEGS else ():
             if lane.end not in passed and visits[lane.end] < most:
                 heappush(heap, (total + weight(lane), next(order), lane.end, (*route, lane)))
     return found

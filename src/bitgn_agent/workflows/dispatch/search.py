@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from bitgn_agent.workflows.dispatch.simulation import LATE_CENTS, RUNS, Simulator
 from bitgn_agent.workflows.dispatch.wave import Package, Plan, Route
 
-BUDGET = 80_000
+BUDGET = 40_000
 """Legs simulated. Work is counted, not timed, so that a wave gets the same plan on every machine."""
-PROMISING_CENTS = 300
+PROMISING_CENTS = 150
 """A change is simulated with delays if its estimate is at most this much worse."""
 
 Routes = Mapping[Package, Sequence[Route]]

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from heapq import heappop, heappush
 
 from bitgn_agent.workflows.dispatch.wave import Lane, Plan, Route
@@ -80,14 +81,10 @@ class Simulator:
         return cents + LATE_CENTS * late
 
     def average(self, plan: Plan) -> float:
-        """The mean cost over runs in which delays also break up shared trips and change the queues.
-
-        Runs measure only what packages do to each other. A package's own risk is known exactly, so the luck of the
-        draw is taken out of it.
-        """
+        """The mean cost over runs in which delays also break up shared trips and change the queues."""
         total = 0.0
         for number in range(RUNS):
-            cents, arrived = self._run(plan, lambda lane, trip, n=number: self._drawn(lane, trip)[n])  # type: ignore[misc]
+            cents, arrived = self._run(plan, partial(self._delay, number))
             total += cents + LATE_CENTS * sum(max(at - p.due, 0) for (p, _), at in zip(plan, arrived, strict=True))
         return total / RUNS
 
@@ -95,11 +92,11 @@ class Simulator:
         self.legs += sum(len(route) for _, route in plan)
         return run(plan, delay)
 
-    def _drawn(self, lane: Lane, trip: int) -> list[int]:
-        """One trip's delay in each run, in the lane's exact proportions."""
+    def _delay(self, number: int, lane: Lane, trip: int) -> int:
+        """A trip's delay in one run. Over all the runs, delays come in the lane's exact proportions."""
         if (lane, trip) not in self._draws:
             delayed = round(RUNS * lane.chance)
             draws = [lane.delays[n % len(lane.delays)] for n in range(delayed)] + [0] * (RUNS - delayed)
             random.Random(f"{lane.id} {trip}").shuffle(draws)
             self._draws[lane, trip] = draws
-        return self._draws[lane, trip]
+        return self._draws[lane, trip][number]

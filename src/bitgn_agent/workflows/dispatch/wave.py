@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bitgn_agent.shop.tables import Row, broken, read_table
 
-MAX_PACKAGES = 2_000
-MAX_LANES = 10_000
+MAX_PACKAGES = 300
+MAX_LANES = 1_500
 
 # A hint gives words, not figures. These are fitted to graded plans, but for `often` and what is rarer than `unlikely`.
 CHANCES = {"never": 0.0, "no": 0.0, "rare": 0.05, "rarely": 0.05, "unlikely": 0.12, "likely": 0.3, "often": 0.5}
@@ -27,7 +27,7 @@ class Lane:
     delays: tuple[int, ...] = (0,)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Package:
     """Something to move. A late package keeps its margin, so margins do not bear on the plan."""
 

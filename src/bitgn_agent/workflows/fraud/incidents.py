@@ -115,15 +115,15 @@ def _without_bystanders(chain: Sequence[Payment], habits: _Habits) -> Sequence[P
 
 
 def _ends_in_bystander(chain: Sequence[Payment], new: set[str]) -> bool:
+    """It is on a usual device while the rest are not, or it is out of step."""
     *rest, end = chain
     if len(rest) < 2 or end.cents == rest[-1].cents:
         return False
     *others, gap = map(abs, _gaps(chain))
     devices = {payment.device for payment in rest}
-    if end.device not in new and devices <= new:
-        return True
-    same_hand = end.device in devices and (end.device in new or not new)
-    return gap > max(OUT_OF_STEP * max(others), PACE) and not (same_hand and gap <= GAPS[1] and max(others) > 2)
+    if devices <= new:
+        return end.device not in new
+    return gap > max(OUT_OF_STEP * max(others), GAPS[1] if end.device in devices else GAPS[2])
 
 
 def _signs(chain: Sequence[Payment], habits: _Habits) -> list[str]:
