@@ -147,7 +147,7 @@ class Harness(HarnessService):
 
     async def get_trial(self, request: pb.GetTrialRequest, ctx: object, /) -> pb.GetTrialResponse:
         trial = self.trial(request.trial_id)
-        run = {"run_id": trial.run.id, "benchmark_id": trial.run.benchmark}
+        run: dict[str, Any] = {"run_id": trial.run.id, "benchmark_id": trial.run.benchmark}
         return pb.GetTrialResponse(**(run | _head(trial) | _work(trial)), score_detail=_detail(trial))
 
     def _run(self, run_id: str) -> Run:

@@ -50,11 +50,11 @@ class Network:
 
 
 async def _body(receive: Receive) -> bytes | None:
-    body = b""
+    body = bytearray()
     while (message := await receive())["type"] == "http.request" and len(body) <= MAX_BODY_BYTES:
         body += message.get("body", b"")
         if not message.get("more_body"):
-            return body
+            return bytes(body)
     return None
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from random import Random
 
 from bitgn_agent.arena.case import Case
+from bitgn_agent.arena.sql_world import SqlWorld
 from bitgn_agent.arena.tasks import FAMILIES
 from bitgn_agent.arena.wording import Wording, shipped
 from bitgn_agent.arena.world import World
@@ -30,7 +31,7 @@ def pose(family: str, seed: int, *, branch: str | None = None, wording: Wording 
     if not fitting:
         raise ValueError(f"{family} has no such branch for this wording; it has {', '.join(names) or 'none'}.")
     rng = Random(f"{family}/{seed}")
-    world = World(rng)
+    world = SqlWorld(rng) if family in families(SQL) else World(rng)
     chosen = rng.choices(fitting, [b.weight for b in fitting])[0]
     expect = chosen.arrange(world, chosen.name)
     instruction = (wording or rng.choice(shipped()[chosen.kind])).fill(world.slots)

@@ -163,7 +163,10 @@ class World:
 
     def as_anyone(self) -> None:
         """Sign in a customer or an employee, for a question that anyone may ask."""
-        self.rng.choice([self.as_customer, self.as_employee])()
+        if self.rng.random() < 0.5:
+            self.as_customer()
+        else:
+            self.as_employee()
 
     def take(self, count: int) -> list[Record]:
         """Physical products that this task has not used yet, so that setting their stock upsets nothing."""
@@ -190,9 +193,10 @@ class World:
     def basket(self, owner: str, store: Record | None = None, status: str = "active", hours: float = 30) -> Record:
         """A basket of one to three lines, all in stock."""
         store = store or self.open_store()
-        lines = [{"sku": p.id, "quantity": self.rng.randint(1, 3)} for p in self.take(self.rng.randint(1, 3))]
-        for line in lines:
-            self.shelve(store.id, line["sku"], line["quantity"] + self.rng.choice([0, 0, 1, 5]))
+        wanted = {product.id: self.rng.randint(1, 3) for product in self.take(self.rng.randint(1, 3))}
+        for sku, quantity in wanted.items():
+            self.shelve(store.id, sku, quantity + self.rng.choice([0, 0, 1, 5]))
+        lines = [{"sku": sku, "quantity": quantity} for sku, quantity in wanted.items()]
         fields = {"customer_id": owner, "store_id": store.id, "status": status, "created_at": self.ago(hours)}
         return self.add("basket", fields | {"lines": lines})
 
@@ -233,7 +237,8 @@ class World:
         """The workspace's files."""
         words = self.figures | {f"{kind}_root": self.root(kind)[0] for kind in self.folders}
         words |= {"yes": self.yes, "no": self.no, "company": self.company}
-        files = {path: string.Template(text).substitute(words) for path, text in pages(self.name).items()}
+        texts = pages("common") | pages(self.name)
+        files = {path: string.Template(text).substitute(words) for path, text in texts.items()}
         for path, old, new in self.edits:
             if old not in files[path]:
                 raise ValueError(f"{path} no longer says {old!r}")

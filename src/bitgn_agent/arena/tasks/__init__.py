@@ -1,6 +1,11 @@
 """The task generators. Importing a module registers its families."""
 
-from bitgn_agent.arena.tasks import baskets, discounts, payments
+import importlib
+import pkgutil
+
 from bitgn_agent.arena.tasks.registry import FAMILIES
 
-__all__ = ["FAMILIES", "baskets", "discounts", "payments"]
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["FAMILIES"]
