@@ -88,12 +88,12 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         lambda f: _same("actor.store_id", "basket.store_id"),
     ),
     (
-        rf"customer_id(?=.*{_CALLER})|(?:belongs? to|owned by)(?=.*{_CALLER})",
+        rf"customer_id(?=.*(?:{_CALLER}|\bthat (?:customer|user)))|(?:belongs? to|owned by)(?=.*{_CALLER})",
         "owner",
         lambda f: _same(f"{f.subject}.customer_id", "actor.id"),
     ),
     (
-        rf"^(?:the )?{_CALLER}.{{0,30}}(?:same customer|owns|owner of).{{0,30}}?{_RECORD}",
+        rf"^(?:the )?{_CALLER}.{{0,30}}(?:same customer|owns|owner of).{{0,30}}?{_RECORD}(?:'s `customer_id`)?",
         "owner",
         lambda f: _same(f"{f[1].lower()}.customer_id", "actor.id"),
     ),
@@ -113,7 +113,8 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         lambda f: _same(f"{f.main}.{f[1] or f[2]}_id", f"{f[1] or f[2]}.id"),
     ),
     (
-        r"^(?:every|each|all)\b(?=.*\b(?:lines?|items?)\b)(?=.*(?:availab|checkoutable|stock|checked out))",
+        r"^(?:every|each|all)\b(?=.*\b(?:lines?|items?)\b)(?=.*(?:availab|checkoutable|stock|checked out))"
+        r"(?:.*`quantity` is at most `available_today`)?",
         "in_stock",
         lambda f: _among("basket.in_stock", [True]),
     ),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bitgn_agent.policy.conditions import Check, Condition
-from bitgn_agent.policy.lexicon import known, words
+from bitgn_agent.policy.lexicon import is_familiar, known, words
 from bitgn_agent.policy.markdown import Passage
 
 _PERCENT = re.compile(r"(?:\b(\d+) to )?`?\b(\d{1,3})`? ?(?:percent|%)", re.I)
@@ -86,4 +86,4 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
 def _is_session_figure(sentence: str) -> bool:
     """The limit of attempts and the retry delay. Each payment carries its own, so these decide nothing."""
     rest, count = re.subn(r"\b\d+[ -](?=attempts|minute)", "", sentence)
-    return bool(count) and not words(rest) - known("common", "3ds")
+    return bool(count) and is_familiar(rest, "3ds")

@@ -21,8 +21,22 @@ def _stem(word: str) -> str:
 
 def words(text: str) -> set[str]:
     """The stems in a text. Paths and placeholders are not words; names such as `on_hand` are one each."""
+    text = re.sub(r"max\( ?on_hand ?- ?reserved, ?0 ?\)", "same_day_formula", text)
     text = re.sub(r"(?<![\w/])/?(?:docs|proc|bin)(?:/[\w.$-]*)+|<\w+>|'s\b", " ", text.lower())
     return {_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$]", text)}
+
+
+def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) -> bool:
+    """Whether a sentence says nothing but what the workflows do. `names` are further stems that the policy defines."""
+    rest = words(sentence) - known("common", topic)
+    claims = (vocabulary for anchors, vocabulary in _claims(topic) if anchors & words(sentence))
+    return not rest or any(rest - names <= vocabulary for vocabulary in claims)
+
+
+@cache
+def _claims(topic: str) -> list[tuple[set[str], set[str]]]:
+    lines = (*_DATA["claims"].get(topic, ()), *(_DATA["claims"]["any"] if topic else ()))
+    return [(words(line.partition("|")[0]), words(line) | known("polar")) for line in lines]
 
 
 def synonyms(stems: set[str]) -> set[str]:

@@ -1,7 +1,7 @@
 """Finds the prose that bears on a job and that code has not understood.
 
-A sentence is *familiar* when all of its words are ones that the workflows account for, so a new rule shows itself by a
-new word, name or number. How little it takes for an unfamiliar sentence to bear on a job depends on where it stands.
+A sentence is *familiar* when its words add up to one of the claims in lexicon.toml, so a new rule shows itself by a new
+word, name, number or negation. How little it takes for an unfamiliar sentence to bear on a job depends on where it stands.
 """
 
 import re
@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Literal
 
 from bitgn_agent.policy.documents import Document
-from bitgn_agent.policy.lexicon import cue, known, words
+from bitgn_agent.policy.lexicon import cue, is_familiar, known, words
 from bitgn_agent.policy.markdown import Passage
 
 Standing = Literal["own", "other", "aside"]
@@ -54,7 +54,7 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
     subject = re.compile(rf"{about}|{cue('everything').pattern}", re.I)
     if not own and not subject.search(document.text):
         return ()
-    familiar = known("common", topic) | (words(" ".join(read)) if own else set())
+    names = frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(read)))))
     binding = set(live(document) if own else ())
     background = standing == "aside" or (not topic and _is_background(document))
     urgent = cue("pressing" if background else "urgent")
@@ -69,14 +69,11 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
         else:
             titled = not topic and not background and bool(subject.search(titles))
             for passage, sentence in ((p, s) for p in section for s in p.sentences if s not in read):
-                if _is_stop(sentence, "", subject) or (
-                    words(sentence) - familiar
-                    and (
-                        _binds(passage, sentence)
-                        if passage in binding
-                        else (titled or subject.search(sentence)) and _intrudes(passage, sentence, background)
-                    )
-                ):
+                if passage in binding:
+                    bears = _binds(passage, sentence)
+                else:
+                    bears = bool(titled or subject.search(sentence)) and _intrudes(passage, sentence, background)
+                if _is_stop(sentence, "", subject) or (bears and not is_familiar(sentence, topic, names)):
                     found.append(Notice(document.path, sentence))
     return tuple(found)
 

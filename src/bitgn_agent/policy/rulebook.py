@@ -75,8 +75,9 @@ def read_rulebook(job: str, document: Document) -> Rulebook:
     siblings = [name for name, other in ACTIONS.items() if other["topic"] == action["topic"]]
     ours = [start for start, items in lists.items() if job in _owners(items[0], siblings)]
     for start, items in lists.items():
-        if not words(items[0].lead) - known("common", action["topic"]):
-            read.update(items[0].lead.split(". ")[-1:])
+        lead = items[0].lead.split(". ")[-1]
+        if not words(lead) - known("common", "lead", action["topic"]):
+            read.add(lead)
         for item in items:
             if start in ours and item.text not in figures.read:
                 found = read_bullet(item.text, action["record"])
