@@ -36,7 +36,7 @@ class Family:
             return usual if term == STANDARD else [v for v in self.variants if v not in usual] or self.variants
         if not having and (rivals := self.rivals(term)):
             return [v for v in self.variants if v not in rivals]
-        return having
+        return having or [v for v in self.variants if term in v.background]
 
     def rivals(self, term: Term) -> Pool:
         """The variants that a term is false of, as "cordless" is of a corded one."""
@@ -46,9 +46,7 @@ class Family:
     def accounts_for(self, term: Term) -> bool:
         """Whether a term means something when said of this family."""
         known = knowledge()
-        if term in known.vague or term in known.scales or term == PLAIN or self.holders(term):
-            return True
-        return any(term in v.background for v in self.variants) and not self.rivals(term)
+        return term in known.vague or term in known.scales or term == PLAIN or bool(self.holders(term))
 
     def filters(self, terms: Sequence[Term]) -> list[Term]:
         """The terms that a variant has or lacks, figures first and words like "kit" last."""
@@ -81,7 +79,7 @@ class Family:
     def ruled_out(self, wish: Wish) -> Pool:
         """The variants that have all that a denial names; if none has, those with any of it."""
         known = knowledge()
-        having = {term: self.firm_holders(term) or self.holders(term) for term in self.filters(wish.terms)}
+        having = {term: self._deniable(term) for term in self.filters(wish.terms)}
         exact = {term: pool for term, pool in having.items() if term not in known.loose}
         if not all(pool for term, pool in exact.items() if isinstance(term, Amount)):
             return []
@@ -96,13 +94,19 @@ class Family:
         pool = self.fitting(Wish([term for term in wish.terms if term not in exact], wish.bounds), pool)
         return plainest(pool, wish.terms) if PLAIN in wish.terms else pool
 
+    def _deniable(self, term: Term) -> Pool:
+        """The variants that "without" this term rules out. Every saw may be said to have a blade, but none is meant."""
+        idle = self._goes_without_saying(term) and not any(v.support(term) for v in self.variants)
+        return [] if idle else self.firm_holders(term) or self.holders(term)
+
     def _goes_without_saying(self, term: Term) -> bool:
         return all(term in v.background for v in self.variants)
 
     def _yields(self, term: Term) -> bool:
         """Whether a term gives way when it contradicts the others."""
-        return term in knowledge().loose or term in (STANDARD, SPECIAL) or self._goes_without_saying(term)
+        faint = isinstance(term, str) and not any(v.support(term) for v in self.variants)
+        return faint or term in knowledge().loose or self._goes_without_saying(term)
 
     def _compares(self, term: Term) -> bool:
         """Whether "long" or "compact" is a comparison here, rather than a word of some variants' records."""
-        return term in knowledge().scales and not self.holders(term)
+        return term in knowledge().scales and not any(v.support(term) for v in self.variants)

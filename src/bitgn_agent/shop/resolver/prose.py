@@ -103,6 +103,11 @@ def _lacks_goods(said: Sequence[Term], best: Sequence[Family], index: Index) -> 
     return not any(all(sku in brand for brand in brands) for term in goods for sku in index.holders(term))
 
 
+def _is_size(terms: Sequence[Term]) -> bool:
+    """Whether these are the figures of a size such as 6x100."""
+    return all(isinstance(term, Amount) for term in terms)
+
+
 def _contradicts(description: Description, family: Family, index: Index) -> bool:
     """Whether the family is the one meant, and has no such size, model number or sort."""
     said = description.wanted.terms
@@ -115,7 +120,7 @@ def _contradicts(description: Description, family: Family, index: Index) -> bool
         if term.unit:
             return term.unit in units
         # A small number that opens the description may be how many are wanted.
-        return description.wanted.definite or term != said[0] or term.number > 20
+        return description.wanted.definite or term != said[0] or term.number > 20 or _is_size(said[:2])
 
     # With brand and line both right, other strange words can't point elsewhere.
     elsewhere = any(term in knowledge().goods or term in index.brands for term in missing)

@@ -41,10 +41,13 @@ def stem(word: str) -> str:
         return word[:-3] + "y"
     if word.endswith(("sses", "xes", "ches", "shes")) and len(word) > 4:
         return word[:-2]
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "mains", "besides")):
         word = word[:-1]
-    if len(word) > 6 and word.endswith("ing"):
-        return re.sub(r"([bgmnpt])\1$", r"\1", word[:-3])
+    root = word.removesuffix("ing")
+    if root != word and len(root) > 2 and re.search("[aeiouy]", root):
+        # Tiling is tile, and cutting is cut.
+        lost_e = re.fullmatch("[^aeiou]+[aeiou][^aeiouwxy]", root)
+        return root + "e" if lost_e else re.sub(r"([bgmnpt])\1$", r"\1", root)
     return word
 
 

@@ -26,6 +26,7 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?i)(?<=\d) ?m2\b", " sqm "),
         (r"(?i)\bw/o\b", " without "),
         (r"(?i)\bw/", " with "),
+        (r"(?i)\b(?:wo|ca)n't\b", " not"),
         (r"(?i)n't\b", " not"),
         (r"(?i)'(?:s|m|d|ll|re|ve)\b", ""),
         (r"[+&]", " and "),
@@ -93,9 +94,11 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
 
 
 def _other_forms(word: str) -> list[str]:
-    """Other forms of the same word: for "padded", pad; for "driv" (the stem of driving), drive."""
+    """Other forms of the same word: pad for "padded", handle for "handl" (the stem of handling)."""
     root = re.sub(r"(?<=...)(?:ed|ing|ly)$", "", word)
-    return [root + "e", root, re.sub(r"(.)\1$", r"\1", root), root + "ed"] if len(word) > 3 else []
+    short = root.removesuffix("e")
+    forms = [root + "e", root, re.sub(r"(.)\1$", r"\1", root), short + "ed", short]
+    return [form for form in forms if len(form) > 2] if len(word) > 3 else []
 
 
 def terms_of(words: Sequence[str]) -> list[Term]:

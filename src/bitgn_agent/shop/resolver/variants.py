@@ -103,6 +103,8 @@ def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
     least, next_least = (extras(v, pool, said) for v in ranked[:2])
     if next_least and not least:
         return ranked[:1]
+    if len(by_name := [v for v in pool if extras(v, pool, said).isdisjoint(v.name)]) == 1:
+        return by_name
     detailed = len(pool) < len(family.variants) or any(family.firm_holders(term) for term in telling)
     if not detailed or any(isinstance(term, Amount) for term in least) or len(least) == len(next_least):
         return pool
