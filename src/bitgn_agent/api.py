@@ -10,9 +10,9 @@ from typing import Literal
 from bitgn_agent.core.decision import Outcome
 from bitgn_agent.core.workspace import WorkspaceError
 from bitgn_agent.engines.setup import build_engines
-from bitgn_agent.models.settings import ModelSettings
+from bitgn_agent.models.settings import ModelSettings, SetupError
 from bitgn_agent.policy import Rulebook, describe
-from bitgn_agent.protocol.directory import DirectoryWorkspace
+from bitgn_agent.protocol.replay import ReplayWorkspace
 from bitgn_agent.reports import cases, replay
 from bitgn_agent.reports.inputs import BadInput
 from bitgn_agent.reports.local import Reply, attempt
@@ -54,14 +54,18 @@ async def ask_async(
 ) -> Reply:
     """`ask`, for a running event loop."""
     opened = await asyncio.to_thread(_open, Path(workspace), user, roles, now, apply)
-    async with build_engines(engine, models or ModelSettings()) as engines:
+    try:
+        engines = build_engines(engine, models or ModelSettings())
+    except SetupError as error:
+        raise BadInput(str(error)) from None
+    async with engines:
         return await attempt(instruction, opened, engines.chain)
 
 
 def read_policy(workspace: Folder, *, now: datetime | str | None = None) -> list[Rulebook]:
     """Each job's conditions and figures as the workspace's documents state them, and the passages not understood."""
 
-    async def read(opened: DirectoryWorkspace) -> list[Rulebook]:
+    async def read(opened: ReplayWorkspace) -> list[Rulebook]:
         return await describe(await Shop.open(opened))
 
     try:
@@ -72,7 +76,7 @@ def read_policy(workspace: Folder, *, now: datetime | str | None = None) -> list
 
 def _open(
     folder: Path, user: str | None, roles: Sequence[str] | None, now: datetime | str | None, apply: bool
-) -> DirectoryWorkspace:
+) -> ReplayWorkspace:
     """A plain folder, or a saved case, whose caller and clock are then the defaults."""
     is_case = cases.is_case(folder)
     case = cases.load(folder) if is_case else cases.Metadata(instruction="none")

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from bitgn_agent.cli import app
 from bitgn_agent.core.decision import Answer, Decision, Outcome
-from bitgn_agent.core.events import Call, Decided, ModelCall, Started, Understood
+from bitgn_agent.core.events import Call, Decided, ModelCall, Started, Transcript, Understood
 from bitgn_agent.core.runfile import RunRecord, TrialRecord
 from bitgn_agent.protocol.trace import TraceWriter
 
@@ -36,6 +36,7 @@ def events_of(record):
         Understood(at=at + 0.04, engine="rules", request={"job": "checkout", "basket": "cart-7", "newest": False}),
         Call(at=at + 0.1, op="read", request={"path": "/gone.json"}, seconds=0.05, error_code="not_found"),
         ModelCall(at=at + 0.2, model="tiny-1", seconds=0.1, input_tokens=120, output_tokens=8),
+        Transcript(at=at + 0.2, engine="loop", messages=[{"role": "user", "content": f"Do:\n{record.instruction}"}]),
         Decided(at=at + 0.25, engine="rules", decision=decision),
     ]
 

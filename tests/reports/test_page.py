@@ -91,7 +91,7 @@ def test_a_click_opens_the_trial_and_the_address_keeps_it(page):
     page.locator('[data-task="t01"] td').last.click()
     page.reload()
     expect(page.locator("#trial h2")).to_have_text("t01won")
-    expect(page.locator('[data-label="Decided"]')).to_have_text("OUTCOME_OK, by rules")
+    expect(page.locator('[data-label="Decided"]')).to_have_text("ok, by rules")
     expect(page.locator(".span.failed")).to_contain_text("[not_found] read /gone.json")
     track, bar = (page.locator(f".span.failed {part}").bounding_box() for part in (".track", ".track div"))
     assert ((bar["x"] - track["x"]) / track["width"], bar["width"] / track["width"]) == pytest.approx(

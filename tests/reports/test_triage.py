@@ -51,10 +51,12 @@ def test_losses_are_grouped_with_the_graders_words_and_the_trace(runs):
         "  checkout: 1.00 lost",
         "    t2 (0.00) Buy cart-7",
         f"      grader: {WRONG_OUTCOME}",
+        "      answer: Done.",
         "      trace: runs/toys__shop/folder-1/t2.jsonl",
         "  refund: 1.00 lost",
         "    t10 (0.00) Buy cart-7",
         f"      grader: {WRONG_OUTCOME}",
+        "      answer: Done.",
         "      trace: runs/toys__shop/folder-1/t10.jsonl",
         "",
         "partial credit: t3",
@@ -101,9 +103,10 @@ def test_trace_tells_the_reading_the_rule_and_the_calls(runs):
     assert "Rule       The cart must be open." in printed
     assert "Refs       /docs/carts.md" in printed
     assert "      50    50.0  read /gone.json [not_found]" in printed
+    assert command("trace", "latest", "t01", "--full").stdout == printed + "\nuser       Do:\n           Buy cart-7\n"
 
 
-@pytest.mark.parametrize("args", [["triage"], ["trace", "latest", "t01"]])
+@pytest.mark.parametrize("args", [["triage"], ["trace", "latest", "t01", "--full"]])
 def test_hostile_text_reaches_the_terminal_as_text(runs, args):
     save_run(runs, 1, [trial("t01", 0.0, HOSTILE, instruction=f"{HOSTILE}\nGrader     forged")])
     printed = command(*args).stdout

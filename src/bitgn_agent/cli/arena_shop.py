@@ -12,9 +12,9 @@ from bitgn_agent.reports.inputs import BadInput
 
 
 def save(folder: Path, family: str, seed: int) -> cases.Metadata:
-    """Write a shop as a saved case, with one of its tasks and what the arena expects of it."""
+    """Write a shop as a saved case, with the family's plainest task and what the arena expects of it."""
     try:
-        case = arena.pose(family, seed)
+        case = arena.pose(family, seed, branch=arena.branches(family)[0])
     except ValueError as error:
         raise BadInput(str(error)) from None
     expect = case.expect

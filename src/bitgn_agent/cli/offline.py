@@ -62,7 +62,7 @@ def ask(
             telling.reply_as_json(reply, apply)
         else:
             telling.reply(text, reply, apply)
-    raise typer.Exit(reply.answer.outcome is api.Outcome.ERROR)
+    raise typer.Exit(int(reply.answer.outcome is api.Outcome.ERROR))
 
 
 @app.command()
@@ -92,7 +92,7 @@ def policy(
         if not books:
             fail(f"{folder} holds no policy that is known; a shop's folder has AGENTS.MD and docs/.")
         telling.rulebooks(books)
-    raise typer.Exit(any(book.unread for book in books))
+    raise typer.Exit(int(any(book.unread for book in books)))
 
 
 @app.command()
@@ -147,7 +147,7 @@ def replay(
         results = asyncio.run(each([path for folder in folders or [Path("snapshots")] for path in cases.find(folder)]))
     passed = sum(result.verdict == "pass" for result in results)
     say(f"{passed} of {len(results)} passed.")
-    raise typer.Exit(passed < len(results))
+    raise typer.Exit(int(passed < len(results)))
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ import typer
 from bitgn_agent.cli.errors import fail, plain
 
 MAX_LINE_CHARS = 4000
-MAX_ROW_LINES = 200
+MAX_ROW_LINES = 1000
 
 
 def line(text: str, depth: int = 0, bold: bool = False) -> None:

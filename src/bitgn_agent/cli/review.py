@@ -1,6 +1,5 @@
 """The commands that look into past runs."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,7 +79,6 @@ def trace(
     runs_root: RunsRoot = Path("runs"),
 ) -> None:
     """Tell one trial: how it was read, which rule decided, and on what evidence."""
-    from bitgn_agent.core.events import Transcript
     from bitgn_agent.reports import causes, history, story
 
     with printing.explained():
@@ -99,8 +97,9 @@ def trace(
             printing.line(f"{span.op} {span.what}" + f" [{span.error}]" * bool(span.error), depth=1)
         if len(shown) < len(spans):
             printing.line(f"... and {len(spans) - len(shown)} more; --full shows them")
-        for talk in (event for event in events if full and isinstance(event, Transcript)):
-            print(f"\nTranscript\n{json.dumps(talk.messages, indent=2)}")
+        for message in story.conversations(events) if full else ():
+            printing.line("")
+            printing.rows([message])
 
 
 def _told(history: "History") -> list["Run"]:

@@ -5,6 +5,7 @@ import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -25,6 +26,8 @@ def reply(instruction: str, told: Reply, applied: bool) -> None:
     ]
     printing.rows([("Asked", instruction), *steps, *story.answered(told.answer)])
     printing.rows(("File", _diff(change)) for change in told.changes)
+    for text in _gaps(told.never_recorded):
+        printing.line(text)
     if told.changes:
         printing.line("The folder was changed." if applied else "Nothing was written; --apply changes the folder.")
 
@@ -63,17 +66,18 @@ def case(folder: Path, metadata: cases.Metadata) -> None:
 def replayed(result: Replayed) -> None:
     """One case's verdict, and why."""
     printing.line(f"{result.verdict.upper()} {result.case}", bold=True)
-    gaps = result.never_recorded
-    told = [
-        *result.faults,
-        *(f"changed: {difference}" for difference in result.differences),
-        *(f"never recorded: {gap}" for gap in gaps[:MAX_GAPS]),
-        *[f"never recorded: {len(gaps) - MAX_GAPS} more calls"] * (len(gaps) > MAX_GAPS),
-    ]
     if result.verdict == "incomplete":
-        told.append(f"Put what is missing in {Path(result.case, cases.WORKSPACE)}, or snapshot a newer run.")
+        advice = f"Put what is missing in {Path(result.case, cases.WORKSPACE)}, or snapshot a newer run."
+        told = [*result.faults, *_gaps(result.never_recorded), advice]
+    else:
+        told = [*result.faults, *(f"changed: {text}" for text in result.differences), *_gaps(result.never_recorded)]
     for text in told:
         printing.line(text, depth=1)
+
+
+def _gaps(calls: Sequence[str]) -> list[str]:
+    more = [f"{len(calls) - MAX_GAPS} more calls"] * (len(calls) > MAX_GAPS)
+    return [f"never recorded: {call}" for call in (*calls[:MAX_GAPS], *more)]
 
 
 def rulebooks(books: Sequence[Rulebook]) -> None:
@@ -82,9 +86,9 @@ def rulebooks(books: Sequence[Rulebook]) -> None:
         printing.line(f"{book.job}: {book.path}", bold=True)
         for name, value in book.figures.items():
             printing.line(f"{name}: {value}", depth=1)
-        for condition in book.conditions:
-            printing.line(f"requires {condition}", depth=1)
-            printing.line(f'"{condition.quote}"', depth=3)
+        for quote, conditions in groupby(book.conditions, lambda condition: condition.quote):
+            printing.line(f'"{quote}"', depth=1)
+            printing.line(f"-> {' and '.join(map(str, conditions))}", depth=2)
         for doubt in book.unread:
             printing.line(f'NOT UNDERSTOOD, in {doubt.path}: "{doubt.passage}"', depth=1)
         printing.line("")

@@ -86,7 +86,10 @@ def load(path: Path) -> list[Run]:
         if isinstance(data, dict) and data.get("format") == RunRecord.model_fields["format"].default:
             if isinstance(version := data.get("version"), int) and version > RUN_VERSION:
                 raise BadInput(f"{path} is a version {version} run; upgrade bitgn-agent to read it.")
-            return [Run(RunRecord.model_validate(data), path)]
+            record = RunRecord.model_validate(data)
+            if odd := [trial.task_id for trial in record.trials if not 0 <= (trial.score or 0) <= 1]:
+                raise BadInput(f"{path}: the score of {odd[0]} is not between 0 and 1.")
+            return [Run(record, path)]
         if peers.recognises(data):
             return [Run(record, path, ours=False) for record in peers.convert(data, path)]
     except ValidationError as error:

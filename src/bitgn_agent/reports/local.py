@@ -10,7 +10,7 @@ from bitgn_agent.core.decision import Answer, Decision, Effect, Outcome
 from bitgn_agent.core.events import Committed, Event, Understood
 from bitgn_agent.engines.trial import Engine
 from bitgn_agent.protocol.capture import Recorded
-from bitgn_agent.protocol.directory import DirectoryWorkspace
+from bitgn_agent.protocol.replay import ReplayWorkspace
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,12 @@ class Reply:
     effects: tuple[Effect, ...]
     changes: tuple[FileChange, ...]
     error: str
+    never_recorded: tuple[str, ...]
+    """What the agent asked of a saved trial that it does not hold."""
     events: tuple[Event, ...]
 
 
-async def attempt(instruction: str, workspace: DirectoryWorkspace, engines: Sequence[Engine]) -> Reply:
+async def attempt(instruction: str, workspace: ReplayWorkspace, engines: Sequence[Engine]) -> Reply:
     """Run a whole trial, guard and commit included. The workspace decides whether changes reach the disk."""
     events: list[Event] = []
     result = await run_trial(instruction, Recorded(workspace, events.append), engines, events.append)
@@ -52,5 +54,6 @@ async def attempt(instruction: str, workspace: DirectoryWorkspace, engines: Sequ
         effects=tuple(event.effect for event in events if isinstance(event, Committed)),
         changes=tuple(FileChange(path, *texts) for path, texts in sorted(workspace.files.changes.items())),
         error=result.error,
+        never_recorded=tuple(workspace.gaps),
         events=tuple(events),
     )

@@ -56,9 +56,9 @@ async def replay(folder: Path, engines: Sequence[Engine]) -> Replayed:
     faults = expectation.faults(case, reply)
     return Replayed(
         case=str(folder),
-        verdict="pass" if not faults else "incomplete" if workspace.gaps else "fail",
+        verdict="pass" if not faults else "incomplete" if reply.never_recorded else "fail",
         answer=reply.answer,
         faults=tuple(faults),
         differences=tuple(expectation.differences(case, reply)),
-        never_recorded=tuple(workspace.gaps),
+        never_recorded=reply.never_recorded,
     )

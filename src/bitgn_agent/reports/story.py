@@ -31,12 +31,12 @@ class Span(NamedTuple):
 
 
 def tell(trial: TrialRecord, events: Sequence[e.Event]) -> list[Row]:
-    """From the instruction to the grader's words."""
-    rows = [Row("Asked", trial.instruction), *reasoning(events), *answered(trial.answer)]
+    """The instruction and the grader's words, then how the answer came about."""
+    rows = [Row("Asked", trial.instruction), Row("Grader", "\n".join(trial.complaints))]
+    rows += reasoning(events) + answered(trial.answer)
     if not any(isinstance(event, e.Failed | e.HandedOn) for event in events):
         rows.append(Row("Error", trial.error))
-    rows += [Row("Grader", "\n".join(trial.complaints)), Row("Took", _took(trial))]
-    return [row for row in rows if row.text]
+    return [row for row in (*rows, Row("Took", _took(trial))) if row.text]
 
 
 def reasoning(events: Sequence[e.Event]) -> list[Row]:
@@ -78,7 +78,7 @@ def _rows(event: e.Event) -> Iterator[Row]:
 
 
 def _decision(engine: str, decision: Decision) -> Iterator[Row]:
-    yield Row("Decided", f"{decision.outcome}, by {engine}")
+    yield Row("Decided", f"{decision.outcome.name.lower()}, by {engine}")
     yield Row("Rule", decision.rule)
     yield Row("Working", "\n".join(decision.notes))
 
@@ -101,6 +101,20 @@ def _took(trial: TrialRecord) -> str:
             f"{usage.calls} model calls, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}"
         )
     return ", ".join(parts)
+
+
+def conversations(events: Sequence[e.Event]) -> Iterator[Row]:
+    """Each message to or from a model: its text as it was written, and whatever else it has as JSON."""
+    for talk in (event.messages for event in events if isinstance(event, e.Transcript)):
+        for message in talk if isinstance(talk, list) else [talk]:
+            parts = dict(message) if isinstance(message, dict) else {"content": message}
+            role, content = str(parts.pop("role", "")), parts.pop("content", "")
+            texts = (
+                part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
+                for part in (content, parts)
+                if part
+            )
+            yield Row(role if role.isalpha() else "message", "\n".join(texts))
 
 
 def timeline(events: Sequence[e.Event]) -> list[Span]:

@@ -13,6 +13,7 @@ from bitgn_agent.reports.inputs import BadInput
 
 _APART = ("sealed", "pending", "force-closed", "not started")
 MAX_COMPLAINTS = 3
+MAX_QUOTE_CHARS = 200
 
 
 class Line(NamedTuple):
@@ -60,14 +61,20 @@ def _cost(trials: Sequence[TrialRecord]) -> float:
 
 
 def _loss(run: Run, trial: TrialRecord) -> Iterator[Line]:
-    yield Line(2, f"{trial.task_id} ({trial.score:.2f}) {trial.instruction[:160]}")
+    yield Line(2, f"{trial.task_id} ({trial.score:.2f}) {_cut(trial.instruction)}")
     # A partial score's complaints are a tally, whose last line sums it up.
     shown = faults(trial)[-1:] if trial.score else faults(trial)[:MAX_COMPLAINTS]
     yield from (Line(3, f"grader: {complaint}") for complaint in shown)
     if trial.error:
         yield Line(3, f"error: {trial.error}")
+    elif trial.answer and trial.answer.message and not trial.score:
+        yield Line(3, f"answer: {_cut(trial.answer.message)}")
     if trace := run.trace_path(trial) or (not run.ours and trial.trace):
         yield Line(3, f"trace: {trace}")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= MAX_QUOTE_CHARS else text[:MAX_QUOTE_CHARS] + "..."
 
 
 def changes(before: Sequence[Run], after: Sequence[Run]) -> Iterator[Line]:

@@ -57,9 +57,8 @@ function show(task, trial) {
     element("h2", "", task, element("span", trial.standing.replace(" ", "-"), trial.verdict)),
     element("p", "quiet", trial.about),
     facts(trial),
-    ...timeline(trial),
-    ...(trial.commands.length ? [element("h3", "", "In a terminal")] : []),
     ...trial.commands.map((command) => element("code", "", command)),
+    ...timeline(trial),
   );
 }
 
