@@ -94,14 +94,15 @@ def _endpoint(sources: list[dict[str, str]], model: str) -> tuple[str, str]:
         return OPENAI_URL, ""
     vendor = max(keyed, key=rank)
     url, key = merged.get(f"{vendor}_BASE_URL", defaults[vendor]), merged[f"{vendor}_API_KEY"]
-    if not _is_web_address(url):
+    if not is_web_address(url):
         raise SetupError(f"{vendor}_BASE_URL must be an http or https address, such as http://127.0.0.1:8080/v1.")
     if not (key.isascii() and key.isprintable()):
         raise SetupError(f"{vendor}_API_KEY holds a character that no key has; paste it again.")
     return url.rstrip("/"), key
 
 
-def _is_web_address(url: str) -> bool:
+def is_web_address(url: str) -> bool:
+    """Whether a client could connect to this."""
     try:
         parts = urlsplit(url)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

@@ -1,1 +1,1 @@
-"""The tools that a model works with."""
+"""The tools, prompts and skills that the loop and the MCP server share."""

@@ -1,0 +1,169 @@
+"""A small model fills a Request or settles one doubt. Code checks what it says, and the workflows still decide."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from bitgn_agent import policy, workflows
+from bitgn_agent.core.base import Value
+from bitgn_agent.core.decision import Abstain, Decision, PolicyDoubt, ProductDoubt
+from bitgn_agent.core.events import Transcript, Understood
+from bitgn_agent.core.request import CHANGES, Request
+from bitgn_agent.engines.trial import Trial
+from bitgn_agent.engines.verify import objection
+from bitgn_agent.models.conversation import Conversation
+from bitgn_agent.models.model import Model
+from bitgn_agent.models.provider import Provider
+from bitgn_agent.models.tools import OverBudget, ProviderError, ToolCall, ToolSpec
+from bitgn_agent.reading import read_format
+from bitgn_agent.toolbox.jobs import job_specs, to_request
+from bitgn_agent.toolbox.skills import prompt
+from bitgn_agent.toolbox.toolbox import explain
+
+T = TypeVar("T")
+
+MAX_DOUBTS = 8
+_TRIES = 2
+
+
+class Cannot(Value):
+    """Hand the task on."""
+
+    reason: str = ""
+
+
+class Choose(Value):
+    """Name the products that the description means."""
+
+    skus: tuple[str, ...]
+
+
+class Conditions(Value):
+    """List the checks that the passage adds. None means that it sets no rule for this job."""
+
+    conditions: tuple[policy.Condition, ...]
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    """One thing to ask. `parse` raises ValueError for a reply that the model may mend."""
+
+    prompt: str
+    text: str
+    tools: Sequence[ToolSpec]
+    parse: Callable[[ToolCall], T]
+
+
+class Extractor:
+    """Whatever leads to a change must also be the main model's reading, so a small model alone cannot cause one."""
+
+    name = "extractor"
+
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+
+    async def decide(self, trial: Trial, handed: Abstain | None) -> Decision:
+        """Read what the rules could not, then answer the workflow's doubts one by one."""
+        request, doubt = trial.request, handed.doubt if handed else None
+        if request is None:
+            request, doubt = await self._read(trial), None
+        elif handed and not doubt:
+            raise Abstain(handed.reason)
+        settled: list[ProductDoubt | PolicyDoubt] = []
+        while True:
+            if doubt:
+                await self._settle(trial, doubt, isinstance(request, CHANGES))
+                settled.append(doubt)
+            try:
+                return await workflows.decide(request, trial.shop)
+            except Abstain as again:
+                doubt = again.doubt
+                if not doubt or doubt in settled or len(settled) >= MAX_DOUBTS:
+                    raise
+
+    async def _read(self, trial: Trial) -> Request:
+        spelt_out = read_format(trial.instruction).model_dump(exclude_none=True)
+
+        def parse(call: ToolCall) -> Request:
+            request = to_request(call.name, call.arguments)
+            # No second try: told what gave it away, a model would hide that rather than read again.
+            if reason := objection(request, trial.instruction, trial.shop.layout):
+                raise Abstain(f"the reading as {request.job} is not believed: {reason}")
+            return request.model_copy(update={"format": request.format.model_copy(update=spelt_out)})
+
+        question = Question("extract", trial.instruction, job_specs(), parse)
+        request = await self._ask(trial, question, lambda found: isinstance(found, CHANGES))
+        trial.request = request
+        trial.guard.expect(request, request.format)
+        trial.log(Understood(engine=self.name, request=request.model_dump(mode="json")))
+        return request
+
+    async def _settle(self, trial: Trial, doubt: ProductDoubt | PolicyDoubt, changes: bool) -> None:
+        if isinstance(doubt, ProductDoubt):
+            skus = await self._ask(trial, await _which_product(trial, doubt), lambda _: changes)
+            trial.shop.settled_products[doubt.description] = skus
+            return
+        before = dict(trial.shop.settled_policy)
+        try:
+            await self._ask(trial, _which_conditions(trial, doubt), lambda _: changes)
+        except Abstain:
+            trial.shop.settled_policy = before  # or the guard would go by a reading that was not agreed
+            raise
+
+    async def _ask(self, trial: Trial, question: Question[T], matters: Callable[[T], bool]) -> T:
+        helper, main = self._provider.helper, self._provider.main
+        found = await self._put(trial, question, helper)
+        if matters(found) and main.name != helper.name and await self._put(trial, question, main) != found:
+            raise Abstain(f"{helper.name} and {main.name} read it differently")
+        return found
+
+    async def _put(self, trial: Trial, question: Question[T], model: Model) -> T:
+        conversation = Conversation(self._provider, model, prompt(question.prompt), question.text, trial.log)
+        try:
+            for _ in range(_TRIES):
+                calls = await conversation.next_calls([*question.tools, ToolSpec.of("cannot", Cannot)])
+                try:
+                    return question.parse(_only(calls, model))
+                except ValueError as error:
+                    fault = explain(error)
+                    conversation.tell([fault] * len(calls), "" if calls else fault)
+            raise Abstain(f"{model.name} gave no usable reading: {fault}")
+        except (ProviderError, OverBudget) as error:
+            raise Abstain(str(error)) from None
+        finally:
+            trial.log(Transcript(engine=self.name, messages=conversation.transcript))
+
+
+def _only(calls: Sequence[ToolCall], model: Model) -> ToolCall:
+    if len(calls) > 1:
+        raise Abstain(f"{model.name} found more than one job")
+    if not calls or calls[0].problem:
+        raise ValueError(calls[0].problem if calls else "Reply with one tool call.")
+    if calls[0].name == "cannot":
+        raise Abstain(f"{model.name} cannot read it: {str(calls[0].arguments.get('reason', 'no reason given'))[:200]}")
+    return calls[0]
+
+
+async def _which_product(trial: Trial, doubt: ProductDoubt) -> Question[tuple[str, ...]]:
+    def parse(call: ToolCall) -> tuple[str, ...]:
+        skus = set(Choose.model_validate(call.arguments).skus)
+        if strangers := sorted(skus - set(doubt.candidates)):
+            raise ValueError(f"{strangers[0][:80]!r} is not a candidate.")
+        return tuple(sorted(skus))
+
+    products = await trial.shop.products(doubt.candidates)
+    lines = [f"{p.sku}: {p.name} {json.dumps(dict(p.properties), ensure_ascii=False)}" for p in products]
+    text = "\n".join(["Candidates:", *lines, "", f"Description: {doubt.description}"])
+    return Question("product", text, [ToolSpec.of("choose", Choose)], parse)
+
+
+def _which_conditions(trial: Trial, doubt: PolicyDoubt) -> Question[set[str]]:
+    def parse(call: ToolCall) -> set[str]:
+        conditions = Conditions.model_validate(call.arguments).conditions
+        policy.settle(trial.shop, doubt, conditions)
+        return set(map(str, conditions))
+
+    facts = [f"- {name}: {meaning}" for name, meaning in policy.FACTS.items()]
+    text = "\n".join(["Facts:", *facts, "", f"Job: {doubt.job}", f"Passage, from {doubt.path}:", doubt.passage])
+    return Question("policy", text, [ToolSpec.of("conditions", Conditions)], parse)
