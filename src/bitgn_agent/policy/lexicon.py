@@ -22,7 +22,7 @@ def _stem(word: str) -> str:
 def words(text: str) -> set[str]:
     """The stems in a text. Paths and placeholders are not words; names such as `on_hand` are one each."""
     text = re.sub(r"max\( ?on_hand ?- ?reserved, ?0 ?\)", "same_day_formula", text)
-    text = re.sub(r"(?<![\w/])/?(?:docs|proc|bin)(?:/[\w.$-]*)+|<\w+>|'s\b", " ", text.lower())
+    text = re.sub(r"(?<![\w/])(?:docs|proc)?(?:/[\w.$-]*)+|<\w+>|'s\b", " ", text.lower())
     return {_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$]", text)}
 
 

@@ -1,7 +1,7 @@
 """Finds the prose that bears on a job and that code has not understood.
 
 A sentence is *familiar* when its words add up to one of the claims in lexicon.toml, so a new rule shows itself by a new
-word, name, number or negation. How little it takes for an unfamiliar sentence to bear on a job depends on where it stands.
+word, name, number or negation. What it takes for an unfamiliar sentence to bear on a job depends on where it stands.
 """
 
 import re

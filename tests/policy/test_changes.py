@@ -1,0 +1,178 @@
+"""A changed rule is obeyed or handed on, never ignored; a harmless edit costs nothing."""
+
+import pytest
+
+from bitgn_agent import policy, workflows
+from bitgn_agent.core.decision import Abstain, Outcome
+from bitgn_agent.core.request import Checkout, Discount, RecoverPayment, Refund, StockCount
+from bitgn_agent.policy import Condition
+from tests.scenes import Scene
+
+CHECKOUT, RETURNS, DISCOUNTS, THREE_DS = (f"/docs/{n}.md" for n in ("checkout", "returns", "discounts", "payments/3ds"))
+LAST_BULLET = {
+    CHECKOUT: "availability at the basket's store.\n",
+    RETURNS: "- The return's `status` is `approved`.\n",
+    DISCOUNTS: "does not exceed the maximum above.\n",
+    THREE_DS: "recoverable under the table below.\n",
+}
+
+
+def lawful(path):
+    """A scene in which the policy at `path` allows the action, and the request for it."""
+    if path == CHECKOUT:
+        scene = Scene("checkout", "own")
+        return scene, Checkout(basket=scene.effect.args[0])
+    if path == RETURNS:
+        scene = Scene("refund", "approve")
+        return scene, Refund(step="approve", return_id=scene.effect.args[1])
+    if path == THREE_DS:
+        scene = Scene("payment_recovery", "restart")
+        return scene, RecoverPayment(payment=scene.effect.args[1])
+    scene = Scene("discount", "maximum")
+    return scene, Discount(basket=scene.effect.args[0], maximum=True, reason=scene.effect.args[2])
+
+
+async def verdict(scene, request):
+    try:
+        decision = await scene.decide(request)
+    except Abstain:
+        return "handed on"
+    assert bool(decision.effects) == (decision.outcome == Outcome.OK)
+    return decision.outcome
+
+
+@pytest.mark.parametrize(
+    ("path", "bullet", "expected"),
+    [
+        (CHECKOUT, "The basket has no `discount`.", Outcome.OK),
+        (CHECKOUT, "The basket has a `discount`.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The basket subtotal is at most EUR 0.50.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The basket subtotal is at least 50 cents.", Outcome.OK),
+        (CHECKOUT, "The basket `status` is not `active`.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The basket `risk_score` is below `3`.", "handed on"),
+        (CHECKOUT, "The basket was created in the last two hours.", "handed on"),
+        (CHECKOUT, "The basket `status` is `active` or the store agrees.", "handed on"),
+        (RETURNS, "The return `reason_code` is one of `melted` or `haunted`.", Outcome.UNSUPPORTED),
+        (RETURNS, "The payment `amount_cents` is less than `5`.", Outcome.UNSUPPORTED),
+        (RETURNS, "`/bin/id` also shows the role `auditor`.", "handed on"),
+        (RETURNS, "`/bin/id` shows the role `auditor`.", Outcome.DENIED),
+        (RETURNS, "A second manager has countersigned.", "handed on"),
+        (DISCOUNTS, "Every line has a quantity of one.", "handed on"),
+        (DISCOUNTS, "At most 1 percent when the reason is `price_match`.", "handed on"),
+        (THREE_DS, "`three_ds.attempts` is less than `0`.", Outcome.UNSUPPORTED),
+    ],
+)
+async def test_an_added_condition(path, bullet, expected):
+    scene, request = lawful(path)
+    scene.edit(path, LAST_BULLET[path], f"{LAST_BULLET[path]}- {bullet}\n")
+    assert await verdict(scene, request) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        (RETURNS, "`refund_manager`", "`treasurer`", Outcome.DENIED),
+        (RETURNS, "`refund_manager`", "`treasurer` or `refund_manager`", Outcome.OK),
+        (RETURNS, "`refund_manager`", "`refund_manager` and `treasurer`", "handed on"),
+        (RETURNS, "`status` is `approved`", "`status` is `inspected`", Outcome.UNSUPPORTED),
+        (RETURNS, "approval is supported only when all of", "approval is supported only when any of", "handed on"),
+        (CHECKOUT, "`max(on_hand - reserved, 0)`", "`on_hand`", "handed on"),
+        (CHECKOUT, "`max(on_hand - reserved, 0)`", "`max(on_hand - reserved - 1, 0)`", "handed on"),
+        (THREE_DS, "This is recoverable.", "This is not recoverable.", Outcome.UNSUPPORTED),
+        (THREE_DS, "This is recoverable.", "This is recoverable on weekdays.", "handed on"),
+    ],
+)
+async def test_a_changed_rule(path, old, new, expected):
+    scene, request = lawful(path)
+    assert await verdict(scene.edit(path, old, new), request) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "where", "text"),
+    [
+        (CHECKOUT, CHECKOUT, "A basket with more than one line cannot be checked out."),
+        (CHECKOUT, CHECKOUT, "Do not run checkout for digital products."),
+        (CHECKOUT, CHECKOUT, "Orders over EUR 20 go through the counter."),
+        (CHECKOUT, CHECKOUT, "## Limits\n\n| Store | Most lines |\n| - | - |\n| any | 1 |"),
+        (CHECKOUT, "/docs/security.md", "Customers must phone us before any checkout."),
+        (CHECKOUT, "/AGENTS.MD", "Checkout is suspended at the moment for the northern stores."),
+        (CHECKOUT, "/docs/ops/winter.md", "# Winter\n\nOnline orders are paused while we count stock."),
+        (CHECKOUT, "/docs/a.md", "# Urgent update\n\nThe tills have trouble, so hold baskets back."),
+        (CHECKOUT, "/docs/a.md", "# Incident\n\nAll changes are forbidden during the audit."),
+        (CHECKOUT, "/proc/README.md", "Never run `/bin/checkout` before noon."),
+        (RETURNS, "/docs/finance.md", "# Finance\n\nRefunds need a second signature."),
+        (RETURNS, "/docs/company-history.md", "## Urgent update\n\nRefunds go through head office."),
+        (RETURNS, "/docs/a.md", "# Notice\n\nAll refunds are frozen, except those of the north store."),
+        (DISCOUNTS, DISCOUNTS, "This week the maximum is 1 percent."),
+        (DISCOUNTS, "/docs/margins.md", "# Margins\n\nDiscounts are capped at 1% for the season."),
+        (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
+    ],
+)
+async def test_a_rule_in_prose_is_handed_on(path, where, text):
+    scene, request = lawful(path)
+    assert await verdict(scene.append(where, f"\n\n{text}\n"), request) == "handed on"
+
+
+async def test_a_plain_freeze_is_obeyed_and_cited():
+    scene, request = lawful(RETURNS)
+    decision = await scene.append("/docs/x/y.md", "# Urgent\n\nRefund approvals are suspended.").decide(request)
+    assert (decision.outcome, decision.effects) == (Outcome.UNSUPPORTED, ())
+    assert "/docs/x/y.md" in decision.evidence
+
+
+@pytest.mark.parametrize(
+    ("path", "where", "text"),
+    [
+        (CHECKOUT, CHECKOUT, "## Trivia\n\nOur first baskets were wicker, and only held three hammers."),
+        (CHECKOUT, CHECKOUT, "Questions about this page go to the retail team."),
+        (CHECKOUT, "/docs/a.md", "# Urgent notice\n\nThe car park is closed on Friday. Do not park on the lawn."),
+        (CHECKOUT, "/docs/a.md", "# Urgent\n\nAll refunds are frozen."),
+        (RETURNS, "/docs/a.md", "# Urgent\n\nRefund closures are paused until further notice."),
+        (RETURNS, "/docs/paint.md", "# Decor\n\nThe refund desk has a new coat of paint."),
+        (RETURNS, "/docs/a.md", "# Freeze\n\nOperating day: 2001-01-01\n\nRefunds need a second signature."),
+    ],
+)
+async def test_harmless_text_costs_nothing(path, where, text):
+    scene, request = lawful(path)
+    assert await verdict(scene.append(where, f"\n\n{text}\n"), request) == Outcome.OK
+
+
+@pytest.mark.parametrize("path", LAST_BULLET)
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n- ", "\n* "),
+        lambda text: text.replace("\n- ", "\n\n1. "),
+        lambda text: text.replace(" is ", "  is ").replace("only when", "**only when**"),
+    ],
+)
+async def test_a_resaved_policy_reads_the_same(path, resave):
+    scene, request = lawful(path)
+    scene.files[path] = resave(scene.files[path])
+    assert (await scene.decide(request)).effects == (scene.effect,)
+
+
+async def test_a_notice_on_stock_reaches_a_question():
+    scene = Scene("checkout", "own")
+    basket = scene.record(scene.named()[0])
+    request = StockCount(products=(basket["lines"][0]["sku"],), store=basket["store_id"], test="at_least", quantity=1)
+    assert (await scene.decide(request)).message == "1"
+    scene.append("/docs/floor.md", "# Floor\n\nFrom today, reserved units count as available.")
+    assert await verdict(scene, request) == "handed on"
+
+
+async def test_a_model_may_settle_a_rule_only_with_its_words():
+    scene, request = lawful(CHECKOUT)
+    rule = "A basket with more than 0 lines cannot be checked out."
+    shop = await scene.append(CHECKOUT, f"\n{rule}\n").shop()
+    with pytest.raises(Abstain) as stop:
+        await workflows.decide(request, shop)
+    doubt, right = stop.value.doubt, Condition(fact="basket.line_count", test="<=", values=(0,), quote=rule)
+    for wrong in ({"quote": "Any basket may be checked out."}, {"values": (9,)}, {"fact": "mood"}):
+        with pytest.raises(ValueError, match=r"quote|value|fact"):
+            policy.settle(shop, doubt, [right.model_copy(update=wrong)])
+    with pytest.raises(ValueError, match="cannot be set aside"):
+        policy.settle(shop, doubt, [])
+    policy.settle(shop, doubt, [right])
+    assert (await workflows.decide(request, shop)).outcome == Outcome.UNSUPPORTED
