@@ -36,6 +36,8 @@ class Wish:
 
     terms: list[Term] = field(default_factory=list)
     bounds: list[Bound] = field(default_factory=list)
+    pairs: list[tuple[Term, Term]] = field(default_factory=list)
+    """Neighbours joined by "and"."""
     definite: bool = False
     """It begins with "the", and so names a variant rather than a feature."""
 
@@ -48,9 +50,12 @@ class Description:
     unwanted: list[Wish] = field(default_factory=list)
     either: list[Wish] = field(default_factory=list)
     """Alternatives: "bare or the big kit"."""
+    denial_first: bool = False
     open: bool = False
     """It says that some attribute is not given."""
 
+    unmentioned: list[Wish] = field(default_factory=list)
+    """Features said to be "not mentioned", which may mean that they are not wanted."""
     attached: set[Term] = field(default_factory=set)
     """What comes with the goods, like the blade of "the saw with a fine blade"."""
 
@@ -75,6 +80,7 @@ def parse(text: str, vocabulary: frozenset[str], brands: frozenset[str]) -> Desc
         elif not (number and _is_aside(sentence, vocabulary)):
             for clause in _clauses(sentence):
                 _read(clause, description, brands)
+    description.denial_first = terms[:1] in ([NOT], [NON])
     description.wanted.definite = terms[:1] == ["the"]
     goods = [at for at, term in enumerate(terms) if term in knowledge().goods]
     if goods and "with" in terms[goods[0] :]:
@@ -100,8 +106,8 @@ def _clauses(sentence: Sequence[Term]) -> Iterator[list[Term]]:
     parts = _split(sentence, ",;:()")
     while parts:
         clause = parts.pop(0)
-        last = next((at for at, part in enumerate(parts) if "or" in part), None)
-        if NOT in clause and last is not None and all(len(part) <= 3 for part in parts[: last + 1]):
+        last = next((at for at, part in enumerate(parts) if "or" in part or (at and part[0] == "and")), None)
+        if NOT in clause and last is not None and all(len(meaningful(part)) <= 2 for part in parts[: last + 1]):
             clause += [term for part in parts[: last + 1] for term in ("or", *part)]
             del parts[: last + 1]
         yield clause
@@ -110,6 +116,9 @@ def _clauses(sentence: Sequence[Term]) -> Iterator[list[Term]]:
 def _read(clause: list[Term], description: Description, brands: frozenset[str]) -> None:
     if OPEN in clause:
         description.open = True
+        subject = meaningful(clause[: clause.index(OPEN)])
+        if description.wanted.terms and subject and subject[-1] not in knowledge().vague:
+            description.unmentioned.append(Wish(subject))
         clause = _before_open_attribute(clause, alone=bool(description.wanted.terms))
     branded = not brands.isdisjoint(description.wanted.terms)
     kept, denied = _denials(_cue_first(clause), frozenset() if branded else brands)
@@ -120,6 +129,7 @@ def _read(clause: list[Term], description: Description, brands: frozenset[str]) 
     elif options:
         description.wanted.terms += options[0].terms
         description.wanted.bounds += options[0].bounds
+        description.wanted.pairs += options[0].pairs
 
 
 def _before_open_attribute(clause: list[Term], alone: bool) -> list[Term]:
@@ -162,6 +172,7 @@ def _denials(clause: Sequence[Term], brands: frozenset[str]) -> tuple[list[Term]
 
 def _wish(terms: Sequence[Term]) -> Wish:
     wish = Wish(definite=terms[0] == "the")
+    wish.pairs = [(terms[at - 1], terms[at + 1]) for at in range(1, len(terms) - 1) if terms[at] == "and"]
     said = meaningful(terms)
     while said:
         term, following = said.pop(0), said[:2]

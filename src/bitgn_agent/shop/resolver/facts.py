@@ -55,7 +55,7 @@ class Facts:
 
 
 def _agreement(asked: Amount, own: Amount) -> float:
-    if asked.unit == own.unit or (asked.unit, own.unit) == ("piece", BATTERIES):
+    if asked.unit == own.unit or (asked.unit, own.unit) in (("piece", BATTERIES), ("amp", "ah")):
         return NAMED if asked.value == own.value else 0
     if asked.number != own.number or (asked.unit and own.unit) or asked.unit == BATTERIES:
         return 0

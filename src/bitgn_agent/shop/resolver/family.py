@@ -30,6 +30,10 @@ class Family:
         """The variants that a term is true of, among the other terms said."""
         having = [v for v in self.variants if v.support(term)]
         if isinstance(term, Amount):
+            # In "XP 30" beside an "XP 20", 30 is the battery's model, whatever else holds 30 litres.
+            models = {v: v.measures[label] for v in self.variants if (label := f"after {term.after}") in v.measures}
+            if len(set(models.values())) > 1 and term.after not in knowledge().vocabulary:
+                return [v for v, model in models.items() if model == term]
             return self.firm_holders(term) or having
         if term in (STANDARD, SPECIAL) and not having:
             usual = standard(self.variants, said)
@@ -51,9 +55,15 @@ class Family:
     def filters(self, terms: Sequence[Term]) -> list[Term]:
         """The terms that a variant has or lacks, figures first and words like "kit" last."""
         known = knowledge()
-        idle = {PLAIN, *known.vague, *(verb for verb in known.activities if self._goes_without_saying(verb))}
-        kept = [term for term in terms if term not in idle and not self._compares(term)]
-        return sorted(kept, key=lambda term: (self._yields(term), isinstance(term, str)))
+
+        def idle(term: Term) -> bool:
+            if term in known.vague:
+                return not 0 < sum(term in v.name for v in self.variants) < len(self.variants)
+            if term in known.activities:
+                return self._goes_without_saying(term)
+            return term == PLAIN or self._compares(term)
+
+        return sorted((t for t in terms if not idle(t)), key=lambda term: (self._yields(term), isinstance(term, str)))
 
     def fitting(self, wish: Wish, pool: Pool, several: bool = False) -> Pool:
         """The variants of the pool that have all that a wish names."""
@@ -97,7 +107,8 @@ class Family:
     def _deniable(self, term: Term) -> Pool:
         """The variants that "without" this term rules out. Every saw may be said to have a blade, but none is meant."""
         idle = self._goes_without_saying(term) and not any(v.support(term) for v in self.variants)
-        return [] if idle else self.firm_holders(term) or self.holders(term)
+        firm = self.firm_holders(term) if isinstance(term, str) else []
+        return [] if idle else firm or self.holders(term)
 
     def _goes_without_saying(self, term: Term) -> bool:
         return all(term in v.background for v in self.variants)
@@ -105,7 +116,7 @@ class Family:
     def _yields(self, term: Term) -> bool:
         """Whether a term gives way when it contradicts the others."""
         faint = isinstance(term, str) and not any(v.support(term) for v in self.variants)
-        return faint or term in knowledge().loose or self._goes_without_saying(term)
+        return faint or term in knowledge().loose or term in knowledge().vague or self._goes_without_saying(term)
 
     def _compares(self, term: Term) -> bool:
         """Whether "long" or "compact" is a comparison here, rather than a word of some variants' records."""

@@ -15,7 +15,7 @@ MAX_SHORTLIST = 24
 """No further family is added to a shortlist of this many SKUs."""
 
 _USUAL_FAMILY = 8
-_NEAR_BEST = 0.7
+_NEAR_BEST, _RIVAL = 0.75, 0.5
 
 
 class Index:
@@ -48,13 +48,21 @@ class Index:
 
     def candidates(self, description: Description, hints: Iterable[str]) -> list[str]:
         """The best-fitting names with their likely siblings, after the families of the hinted SKUs."""
-        scores: dict[str, float] = defaultdict(float)
         shares = dict.fromkeys(description.denied, 0.3) | dict.fromkeys(description.mentioned, 1.0)
+        scores: dict[str, float] = defaultdict(float)
         for term, share in shares.items():
+            weight = share * self._weight(term)
             for sku, firmness in self.holders(term).items():
-                scores[sku] += share * firmness * self._weight(term)
-        floor = _NEAR_BEST * max(scores.values(), default=0)
-        best = sorted((sku for sku in scores if scores[sku] >= floor), key=lambda sku: (-scores[sku], sku))
+                scores[sku] += weight * firmness
+        ranked = sorted(scores, key=lambda sku: (-scores[sku], sku))
+        top = max(scores.values(), default=0)
+        best = [sku for sku in ranked if scores[sku] >= _NEAR_BEST * top]
+        # A word that the best name lacks may be in its properties, or may point at another family.
+        for term in description.mentioned:
+            holders = self.holders(term)
+            if holders and holders.get(ranked[0], 0) < max(holders.values()) and not knowledge().is_slight(term):
+                rival = max(holders, key=lambda sku: (holders[sku], scores[sku], sku))
+                best[1:1] = [rival] if scores[rival] >= _RIVAL * top else []
         chosen: dict[str, None] = {}
         for sku in [*(hint for hint in hints if hint in self._titles), *best]:
             if len(chosen) < MAX_SHORTLIST:

@@ -49,6 +49,8 @@ class Scale:
     about: frozenset[str]
     """Words for the measure that it compares; empty for size at large."""
     extreme: bool
+    typical: Mapping[str, float]
+    """What the word means by itself, by unit, where a family has too few sizes to tell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +109,7 @@ def knowledge() -> Knowledge:
             for word in spellings.split()
         },
         scales={
-            word: Scale(row["direction"], listed(row.get("about", "")), extreme=word.endswith("est"))
+            word: Scale(row["direction"], listed(row.get("about", "")), word.endswith("est"), row.get("typical", {}))
             for row in language["scales"]
             for word in listed(row["words"])
         },

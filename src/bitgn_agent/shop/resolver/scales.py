@@ -32,7 +32,10 @@ def along(scale: Scale, pool: Pool, family: Pool, said: Collection[Term], severa
         return None
     sizes = sorted({v.measures[label].value for v in pool if label in v.measures}, reverse=scale.direction > 0)
     if not scale.direction:
-        kept = sizes[1:-1] or sizes
+        kept = sizes[1:-1]
+        if not kept and label not in scale.typical:
+            return pool if several else None
+        kept = kept or sorted(sizes, key=lambda size: abs(size - scale.typical[label]))[:1]
     elif several and not scale.extreme:
         middle = statistics.median({v.measures[label].value for v in family if label in v.measures})
         kept = [size for size in sizes if (size - middle) * scale.direction >= 0][:2] or sizes[:1]

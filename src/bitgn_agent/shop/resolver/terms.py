@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -46,6 +46,8 @@ class Amount:
     number: float
     unit: str = ""
     value: float = 0
+    after: str = field(default="", compare=False)
+    """The word before a bare number, such as the "xp" of "XP 30"."""
 
 
 Term = str | Amount
@@ -113,7 +115,8 @@ def terms_of(words: Sequence[str]) -> list[Term]:
         elif _counts_batteries(float(word), following) and not _ends_a_model(terms):
             terms.append(Amount(float(word), BATTERIES, float(word)))
         else:
-            terms.append(said := amount(float(word), following[0] if following else ""))
+            said = amount(float(word), following[0] if following else "")
+            terms.append(replace(said, after=words[at - 1]) if at and not said.unit else said)
             at += bool(said.unit)
         at += 1
     return terms

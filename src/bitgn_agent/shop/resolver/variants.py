@@ -1,6 +1,7 @@
 """Choosing among the variants of one family."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from bitgn_agent.shop.resolver.description import Description, Wish
 from bitgn_agent.shop.resolver.facts import NAMED, STATED
@@ -8,7 +9,7 @@ from bitgn_agent.shop.resolver.family import PLAIN, Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.resolution import Resolution, found, unsure
 from bitgn_agent.shop.resolver.scales import Pool, extras, plainest, standard
-from bitgn_agent.shop.resolver.terms import Amount, Term
+from bitgn_agent.shop.resolver.terms import Amount, Term, content
 
 
 def choose(description: Description, family: Family, excluded: Collection[str]) -> Resolution:
@@ -27,14 +28,21 @@ def _meant(description: Description, family: Family, excluded: Collection[str]) 
 
     One that leads with a detail has one product in mind: it has all that is mentioned, and the fewest other extras.
     """
-    wanted = description.wanted
+    wanted, either = description.wanted, description.either
     qualified = description.open or bool(description.unwanted)
-    several = description.open or (_leads_with_line(wanted, family) and (qualified or PLAIN not in wanted.terms))
+    browsing = _leads_with_line(wanted, family) and not description.denial_first
+    several = description.open or (browsing and (qualified or PLAIN not in wanted.terms))
+    if several and (topics := _topics(wanted, family)):
+        wanted = replace(wanted, terms=[term for term in wanted.terms if term not in topics])
+        either = [Wish([topic]) for topic in topics]
     pool = family.fitting(wanted, _allowed(description.unwanted, family, several), several)
-    if description.either:
-        return [v for option in description.either for v in _option(option, pool, family)]
+    if either:
+        return [v for option in either for v in _option(option, pool, family)]
     if not several:
         return _single([v for v in pool if v.sku not in excluded] or pool, wanted.terms, family)
+    for wish in description.unmentioned:
+        rest = [v for v in pool if v not in family.ruled_out(wish)]
+        pool = rest if len(rest) == 2 else pool
     whole = [] if qualified or excluded else _named_in_full(pool, wanted.terms, family)
     return whole or _closest(pool, wanted.terms, family)
 
@@ -51,6 +59,15 @@ def _leads_with_line(wanted: Wish, family: Family) -> bool:
 
     opening = wanted.terms[: 2 if wanted.definite else 1]
     return bool(opening) and all(map(of_line, opening))
+
+
+def _topics(wanted: Wish, family: Family) -> tuple[Term, ...]:
+    """Two words joined by "and" that no variant has together, as in "red and green lasers": either is meant."""
+    for pair in wanted.pairs:
+        first, second = (set(family.holders(term)) for term in pair)
+        if first and second and not first & second and len(family.filters(pair)) == 2:
+            return pair
+    return ()
 
 
 def _allowed(unwanted: Sequence[Wish], family: Family, several: bool) -> Pool:
@@ -80,6 +97,7 @@ def _named_in_full(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
 
 def _closest(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
     """Prefer the variants that have the description's very words, so long as a choice remains."""
+    pool = quoted if len(quoted := _quoted(pool, said)) > 1 else pool
     for term in family.filters(said):
         for firmness in (STATED, NAMED) if _tells(term, family) else ():
             firm = [v for v in pool if v.support(term) >= firmness]
@@ -97,6 +115,7 @@ def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
     telling = [term for term in family.filters(said) if _tells(term, family)]
     scores = [sum(v.support(term) for term in telling if term not in knowledge().loose) for v in pool]
     pool = [v for v, score in zip(pool, scores, strict=True) if score > max(scores) - 0.01]
+    pool = _quoted(pool, said)
     if len(pool) < 2 or PLAIN in said:
         return plainest(pool, said)
     ranked = sorted(pool, key=lambda v: len(extras(v, pool, said)))
@@ -111,6 +130,13 @@ def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
     if len(next_least) - len(least) < 2:
         raise Unclear
     return ranked[:1]
+
+
+def _quoted(pool: Pool, said: Sequence[Term]) -> Pool:
+    """The variants with the most values that are said word for word: a "metal case" is not a case for metal."""
+    runs = {tuple(said[at : at + size]) for size in (2, 3, 4) for at in range(len(said) - size + 1)}
+    counts = [sum(content(value) in runs for value in v.traits.values()) for v in pool]
+    return [v for v, count in zip(pool, counts, strict=True) if count == max(counts)]
 
 
 def _tells(term: Term, family: Family) -> bool:
