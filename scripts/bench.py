@@ -98,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--latency-ms", type=float, default=36, help="the delay; the platform's median is 36")
     parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--crowd", type=int, default=1000, help="trials at once in the last row")
+    parser.add_argument("--crowd", type=int, default=1000, help="trials, and workers, in the last row")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     if not min(args.latency_ms, args.trials, args.crowd) > 0:
@@ -109,7 +109,7 @@ def main() -> None:
         Setting("steady", args.trials),
         Setting("1% stall", args.trials, stalls=0.01),
         Setting("10% fail", args.trials, faults=0.1),
-        Setting("all at once", args.crowd, workers=args.crowd),
+        Setting(f"{args.crowd} workers", args.crowd, workers=args.crowd),
     ):
         print(asyncio.run(measure(setting, args.latency_ms / 1000, args.seed)), flush=True)
     print(f"bitgn-agent --help: {help_seconds():.2f} s")

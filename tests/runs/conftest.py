@@ -99,6 +99,7 @@ def clean_slate(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name not in ("PATH", "HOME", "PYTEST_CURRENT_TEST")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("BITGN_HOST", "http://127.0.0.1:1")
+    monkeypatch.setenv("NO_PROXY", "")  # the command sets it; this has it put back
 
 
 @pytest.fixture

@@ -35,9 +35,10 @@ def test_a_version_1_trace_opens():
 
 def test_a_trial_is_rebuilt_from_its_trace_alone():
     trial = RunRecord.model_validate_json((V1 / "run.json").read_text()).trials[0]
-    rebuilt = Journal(TrialRecord(task_id="t01"), V1 / "t01.jsonl", print).trial
+    journal = Journal(TrialRecord(task_id="t01", calls=1), V1 / "t01.jsonl", print)
+    journal.recall()
     for field in ("instruction", "family", "engine", "answer", "seconds", "calls", "usage"):
-        assert getattr(rebuilt, field) == getattr(trial, field)
+        assert getattr(journal.trial, field) == getattr(trial, field)
 
 
 def test_the_manual_names_every_field_and_event():

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import signal
 from collections.abc import Awaitable
 from dataclasses import replace
@@ -27,6 +28,7 @@ def launch(flags: Flags) -> int:
         if flags.arena_if_no_key and not flags.arena:
             local = "BITGN_API_KEY is not set, so this runs in the local arena."
             say(local if plan.platform == ARENA else f"BITGN_API_KEY is set, so this runs on {plan.platform}.")
+        _spare_loopback_the_proxy()
         batch = asyncio.run(_run(flags, plan, settings, models))
     except (UsageError, SetupError) as error:
         fail(str(error))
@@ -66,6 +68,12 @@ async def _interrupted(work: Awaitable[None]) -> bool:
     except asyncio.CancelledError:
         return True
     return False
+
+
+def _spare_loopback_the_proxy() -> None:
+    """The HTTP library would send even the arena's calls to HTTP_PROXY, which cannot reach this machine's ports."""
+    listed = os.environ.get("NO_PROXY") or os.environ.get("no_proxy")
+    os.environ["NO_PROXY"] = ",".join(filter(None, (listed, "127.0.0.1", "localhost")))
 
 
 def _timing(settings: RunSettings) -> Timing:

@@ -22,6 +22,8 @@ STEADY = Patience(tries=16, longest_pause=5, asked_waits=3600)
 QUEUED = Patience(tries=75, longest_pause=60, asked_waits=7200)
 """For StartRun: the platform counts runs by the half hour, and may not say how long is left."""
 WARM_CONNECTIONS = 16
+STARTS_AT_ONCE = 16
+"""Starts take turns with the calls of running trials, so a busy process starts no clock that it cannot serve."""
 _STATES: dict[pb.TrialState, TrialState] = {
     pb.TrialState.RUNNING: "running",
     pb.TrialState.DONE: "done",
@@ -72,6 +74,7 @@ class Harness:
     def __init__(self, url: str, link: Link) -> None:
         self.url, self.link = url.rstrip("/"), link
         self._service = link.client(HarnessServiceClient, url)
+        self._starts = asyncio.Semaphore(STARTS_AT_ONCE)
 
     async def benchmark(self, benchmark_id: str) -> Benchmark:
         """What a run of this benchmark would hold."""
@@ -123,7 +126,8 @@ class Harness:
     async def start_trial(self, trial_id: str) -> Posed:
         """Start a trial, or take up one that is already running."""
         try:
-            reply = await self._call(lambda: self._service.start_trial(pb.StartTrialRequest(trial_id=trial_id)))
+            async with self._starts:
+                reply = await self._call(lambda: self._service.start_trial(pb.StartTrialRequest(trial_id=trial_id)))
         except Fault as fault:
             if fault.code not in REPEATED or (trial := await self._trial(trial_id)).state != pb.TrialState.RUNNING:
                 raise

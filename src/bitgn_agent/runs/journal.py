@@ -23,10 +23,21 @@ class Journal:
     def __init__(self, trial: TrialRecord, path: Path, report: Callable[[OSError], None]) -> None:
         self.trial, self._path, self._report = trial, path, report
         self.intent: events.Intent | None = None
-        self._calls = 0
+        self.blind = False
+        self._calls = trial.calls
         self._writer: TraceWriter | None = None
+
+    def recall(self) -> None:
+        """Take in what an earlier process did. The trace is ahead of the run file."""
+        try:
+            earlier = read_trace(self._path)
+        except (OSError, ValueError):
+            self.blind = True
+            return
+        self.blind, self._calls = self._path.name.endswith(PARTIAL), 0
         self.update(usage=Usage())
-        self.blind = trial.state != "not_started" and (not self._recall() or path.name.endswith(PARTIAL))
+        for event in earlier:
+            self._note(event)
 
     def open(self) -> None:
         """Make the trace, before the trial's clock starts."""
@@ -43,14 +54,6 @@ class Journal:
     def update(self, **fields: object) -> None:
         """Change fields of the trial's record."""
         self.trial = self.trial.model_copy(update=fields | {"calls": self._calls})
-
-    def _recall(self) -> bool:
-        try:
-            for event in read_trace(self._path):
-                self._note(event)
-        except (OSError, ValueError):
-            return False
-        return True
 
     def _note(self, event: events.Event) -> None:
         match event:

@@ -67,7 +67,9 @@ def _new(run_id: str, status: RunStatus, plan: Plan, watcher: Watcher) -> Run:
         task_id = task_ids[place]
         trace = folder.trace_of(f"{task_id}-{place + 1}" if task_id.lower() in taken else task_id, plan.log_dir)
         taken.add(task_id.lower())
-        trials.append(TrialRecord(task_id=task_id, trial_id=status.trials[place].trial_id, trace=trace))
+        trials.append(
+            TrialRecord(task_id=task_id, trial_id=status.trials[place].trial_id, state="not_started", trace=trace)
+        )
     record = RunRecord(
         run_id=run_id,
         benchmark=benchmark,

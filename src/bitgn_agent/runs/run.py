@@ -76,5 +76,10 @@ class Run:
             await asyncio.sleep(SAVE_EVERY * max(1, len(self._journals) / 200))
             self.folder.save(self.record)
 
-    def _journal(self, trial: TrialRecord, state: str) -> Journal:
-        return Journal(trial.model_copy(update={"state": state}), self.folder.locate(trial.trace), self.folder.report)
+    def _journal(self, saved: TrialRecord, state: str) -> Journal:
+        """The platform, not the run file, knows how far a trial got."""
+        journal = Journal(saved, self.folder.locate(saved.trace), self.folder.report)
+        journal.update(state=state)
+        if saved.state in OPEN and state != "not_started":
+            journal.recall()
+        return journal

@@ -19,11 +19,15 @@ from bitgn_agent.runs.journal import Journal
 from bitgn_agent.runs.plan import Plan
 
 
+class TraceLost(Exception):
+    """Ends a trial as failed. A WorkspaceError would read as the shop's own refusal."""
+
+
 class _Frozen(RemoteWorkspace):
     """For a trial whose journal is lost: any change might be the second."""
 
     async def _change(self, send: Send[object]) -> NoReturn:
-        raise WorkspaceError("failed_precondition", "this trial's trace is lost, so the change may already be made")
+        raise TraceLost("the trace of this trial's first try is lost, so its change may already be made")
 
 
 @dataclass(frozen=True)
