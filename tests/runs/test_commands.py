@@ -1,6 +1,7 @@
 # ruff: noqa: ASYNC240
 import asyncio
 import contextlib
+import io
 import json
 import os
 import pty
@@ -19,6 +20,7 @@ from tests.protocol.scripted import ok, refusal
 from tests.runs.conftest import TASKS, saved
 
 ONE = ("run-benchmark", "--max-trials", "1")
+ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
 
 
 def everything_written():
@@ -131,6 +133,32 @@ async def test_losses_are_told_as_text_and_held_against_the_floor(platform, comm
     assert done.code == 1
     assert "[/bold]\\x1b[2Jwrong kettle" in done.out
     assert (await command(*ONE, "--fail-under", "0.6")).code == 0
+
+
+async def test_a_complaint_need_not_fit_the_terminals_encoding(platform, command, monkeypatch):
+    verdict = pb.ScoredTrialResult(score_available=True, score_detail=["no café"])
+
+    async def harsh(request, forward):
+        verdict.trial_id = platform.calls["StartTrial"][0].trial_id
+        return ok(pb.SubmitRunResponse(score_available=True, trials=[verdict]))
+
+    platform.hooks["SubmitRun"] = harsh
+    monkeypatch.setattr(sys, "stdout", screen := io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+    assert (await command(*ONE)).code == 0
+    assert b"no caf\\xe9" in screen.buffer.getvalue()
+
+
+async def test_with_otel_the_run_goes_to_the_collector_named_in_the_dotenv(platform, command, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    monkeypatch.setattr(
+        "bitgn_agent.reports.otel.export",
+        lambda run, folder: sent.append((run, (folder / "t01.jsonl").exists(), os.environ[ENDPOINT])),
+    )
+    sent = []
+    Path(".env").write_text(f"{ENDPOINT}=http://127.0.0.1:1")
+    await command(*ONE, "--runs-root", "unexported")
+    await command(*ONE, "--otel")
+    assert sent == [(saved()[0], True, "http://127.0.0.1:1")]
 
 
 @pytest.mark.parametrize("arena_options", [{"blind": True}])

@@ -51,8 +51,8 @@ def test_the_dotenv_can_be_moved(monkeypatch):
     monkeypatch.setenv("ECOM_ENV_FILE", "other.env")
     with pytest.raises(UsageError, match=r"other\.env"):
         env_file()
-    Path("other.env").write_text("RUN_NAME=night")
-    assert load_run_settings(env_file()).name == "night"
+    Path("other.env").write_text("RUN_NAME=night\xa0shift 🌙", encoding="utf-8")
+    assert load_run_settings(env_file()).name == "night\xa0shift 🌙"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The `bitgn-agent` command. Each module's commands import their machinery only when they run."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -29,6 +31,8 @@ def about(
 
 def main() -> None:
     """Run the command line; bad usage is one sentence."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # outside text need not fit the terminal's encoding
     try:
         code = app(prog_name="bitgn-agent", standalone_mode=False)
     except typer.Abort:

@@ -57,13 +57,6 @@ class RunSettings(BaseSettings):
             raise ValueError("it must be an http or https address, such as https://api.bitgn.com")
         return url.rstrip("/")
 
-    @field_validator("benchmark", "name")
-    @classmethod
-    def _one_line(cls, text: str) -> str:
-        if not (text and text.isprintable()):
-            raise ValueError("it must be one line of text")
-        return text
-
     @property
     def host(self) -> str:
         """The platform's host and port, without any password that its address holds."""

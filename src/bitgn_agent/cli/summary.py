@@ -19,7 +19,7 @@ SHOWN_LOSSES = 20
 def show(run: RunRecord, console: Console, dry_run: bool = False) -> None:
     """Print a run's summary."""
     console.print(_families(run))
-    for line in [*(_drafts(run) if dry_run else _losses(run)), _headline(run), _spending(run)]:
+    for line in [*(_drafts(run) if dry_run else [*_losses(run), _headline(run)]), _spending(run)]:
         console.print(Text(plain(line)), soft_wrap=True)
 
 
@@ -70,10 +70,11 @@ def _loss(trial: TrialRecord) -> str:
 
 
 def _drafts(run: RunRecord) -> list[str]:
-    return [
+    drafts = [
         f"{trial.task_id} ({outcome_of(trial)}): {plain(trial.answer.message if trial.answer else trial.error, 160)}"
         for trial in run.trials
     ]
+    return [*drafts, "A dry run: nothing was changed, answered or submitted."]
 
 
 def _headline(run: RunRecord) -> str:
