@@ -13,6 +13,7 @@ from bitgn_agent.core.decision import Abstain
 MAX_CHARACTERS = 8_000_000
 MAX_ROWS = 50_000
 MAX_TITLE_LINES = 50
+MAX_HEADER = 10_000
 SEPARATORS = "\t,;|"
 
 _WHOLE = re.compile(r"\+?([0-9]{1,15})(?:[.,]0{1,6})?")
@@ -132,7 +133,7 @@ def _header(lines: Iterator[str], path: str, columns: Sequence[str]) -> tuple[in
     nearest, lacking = 1, list(columns)
     for number, line in enumerate(islice(lines, MAX_TITLE_LINES + 1), 1):
         for separator in SEPARATORS:
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
+            cells = next(csv.reader([line[:MAX_HEADER]], delimiter=separator, skipinitialspace=True), [])
             header = list(map(_heading, cells))
             missing = [column for column, names in wanted.items() if names.isdisjoint(header)]
             if not missing:

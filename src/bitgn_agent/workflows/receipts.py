@@ -14,7 +14,6 @@ from bitgn_agent.shop.scans.figures import money
 from bitgn_agent.shop.tables import broken
 from bitgn_agent.workflows.uploads import find_upload
 
-MAX_CANDIDATES = 30
 DRIFT_CENTS = 1_000
 DRIFT_SHARE = 0.2
 """An old price is believable within so many cents, or this share, of today's."""
@@ -74,9 +73,6 @@ async def _read(path: str | None, shop: Shop) -> tuple[Receipt, Store | None]:
 
 
 def _candidates(receipt: Receipt) -> list[str]:
-    for item in receipt.items:
-        if len(item.sku.candidates) > MAX_CANDIDATES:
-            raise broken(receipt.path, item.line, f"{item.sku.text} could be any of {len(item.sku.candidates)} SKUs")
     return list(dict.fromkeys(sku for item in receipt.items for sku in item.sku.candidates))
 
 

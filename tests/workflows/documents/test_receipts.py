@@ -169,5 +169,11 @@ def test_a_branch_needs_its_name_or_street_and_no_rival(heading, found):
     assert (store and store.id) == found
 
 
+@pytest.mark.parametrize("count", [31, 5000])
+def test_a_sku_cut_too_short_to_tell_is_refused(count):
+    with pytest.raises(Abstain, match=r"line 1: .* more than 30 SKUs"):
+        read_receipt("1 FW-SHELF-BATT-. 5.00\nSubtotal 5.00", PATH, [f"FW-SHELF-BATT-{n}" for n in range(count)])
+
+
 def test_only_letters_fall_out():
     assert [dropped(printed, "BOS5-12") for printed in ("B05-12", "BOS5-1", "bos5-I2")] == [1, None, 0]

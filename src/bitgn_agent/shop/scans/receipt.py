@@ -12,6 +12,7 @@ from bitgn_agent.shop.tables import broken
 
 MAX_ITEMS = 200
 MAX_CODES = 1_000
+MAX_CANDIDATES = 30
 MAX_AMOUNTS = 12
 """Of one item."""
 REACH = 6
@@ -50,6 +51,8 @@ def read_receipt(text: str, path: str, skus: Iterable[str]) -> Receipt:
     for at, line in enumerate(lines):
         if printed := index.find(line.text):
             marks[at] = printed
+            if len(printed.candidates) > MAX_CANDIDATES:
+                raise broken(path, line.number, f"{printed.text} could be any of more than {MAX_CANDIDATES} SKUs")
         if len(marks) > MAX_ITEMS or index.searches > MAX_CODES:
             raise broken(
                 path, line.number, f"the limit is {MAX_ITEMS} items and {MAX_CODES:,} words that look like codes"

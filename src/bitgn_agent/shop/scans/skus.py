@@ -12,6 +12,8 @@ from bitgn_agent.shop.scans.text import dropped, fold
 SHORTEST_DAMAGED = 8
 """A shorter token must be a SKU as it stands."""
 SHORTEST_CUT = 10
+CROWD = 200
+"""A token that so many SKUs hold says too little to be worth a closer look."""
 
 _TOKEN = re.compile(r"(-?[^\W_][\w/-]*)(\.|~)?")
 
@@ -58,10 +60,12 @@ class SkuIndex:
         folded, cut, slips = fold(token), stopped and len(token) >= SHORTEST_CUT, min(len(token) // 6, 2)
         self.searches += 1
         near = process.extract(
-            folded, self._folded, scorer=LCSseq.similarity, score_cutoff=len(folded) - slips, limit=None
+            folded, self._folded, scorer=LCSseq.similarity, score_cutoff=len(folded) - slips, limit=CROWD
         )
         skus = [self._skus[at] for sku, _, at in near if cut or len(sku) <= 1.5 * len(token)]
         whole = [sku for sku in skus if LCSseq.similarity(folded, fold(sku)) == len(folded)]
+        if len(whole) == CROWD:
+            return Printed(token, dict.fromkeys(whole, 0))
         losses = {sku: dropped(token, sku, cut=cut) for sku in whole}
         if explained := {sku: lost for sku, lost in losses.items() if lost is not None and lost <= len(token) // 3}:
             return Printed(token, _fewest(explained))
