@@ -82,11 +82,15 @@ def parse(text: str, vocabulary: frozenset[str], brands: frozenset[str]) -> Desc
                 _read(clause, description, brands)
     description.denial_first = terms[:1] in ([NOT], [NON])
     description.wanted.definite = terms[:1] == ["the"]
-    goods = [at for at, term in enumerate(terms) if term in knowledge().goods]
-    if goods and "with" in terms[goods[0] :]:
-        joint = terms.index("with", goods[0])
-        description.attached = set(terms[joint:]) - set(terms[:joint])
+    description.attached = _attached(terms, brands)
     return description
+
+
+def _attached(terms: Sequence[Term], brands: frozenset[str]) -> set[Term]:
+    """The terms that first occur after a "with" that follows the goods or their brand."""
+    start = next((at for at, term in enumerate(terms) if term in knowledge().goods or term in brands), len(terms))
+    joint = terms.index("with", start) if "with" in terms[start:] else len(terms)
+    return set(terms[joint:]) - set(terms[:joint])
 
 
 def _split(terms: Iterable[Term], marks: Iterable[str]) -> list[list[Term]]:
@@ -95,6 +99,8 @@ def _split(terms: Iterable[Term], marks: Iterable[str]) -> list[list[Term]]:
 
 def _is_aside(sentence: Sequence[Term], vocabulary: frozenset[str]) -> bool:
     """Whether this is a remark to the reader, such as "Check it twice": it has a pronoun, and no word for goods."""
+    if sentence[0] in ("are", "is", "do") and len(sentence) == 3 and sentence[1] in ("we", "you", "that"):
+        return True
     known = knowledge()
     said = [term for term in meaningful(sentence) if term != NOT and term not in known.vague]
     about_goods = any(isinstance(t, Amount) or t in vocabulary or t in known.vocabulary for t in said)

@@ -128,6 +128,7 @@ def _from_name(sku: str, name: str) -> Facts:
     facts.add(facts.name, NAMED)
     facts.add(_compound_parts(name), STATED)
     facts.details.update(facts.name)
+    facts.add(["pair"] if amount(2, "piece") in facts.name else [], NAMED)
     _add_measures(facts, facts.name)
     return facts
 
@@ -194,3 +195,13 @@ def _infer(facts: Facts) -> None:
     for cause, effects in knowledge().explains.items():
         if cause <= said:
             facts.background |= effects
+    facts.background |= {form for word in said for form in _relatives(word)}
+
+
+@lru_cache(maxsize=4096)
+def _relatives(word: str) -> frozenset[str]:
+    """Known words of the same root: spray and sprayer, protect and protection, light and floodlight."""
+    root = re.sub(r"(?<=....)(?:er|or|ion|ed|able)$", "", word)
+    forms = {root, root + "e", *(root.removesuffix("e") + ending for ending in ("er", "or", "ion", "ed"))}
+    forms |= {word[cut:] for cut in range(3, len(word) - 3) if word[:cut] in knowledge().vocabulary}
+    return frozenset(forms & knowledge().vocabulary) - {word} if len(word) > 3 else frozenset()

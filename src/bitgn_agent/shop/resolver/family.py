@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bitgn_agent.shop.resolver.description import Wish
-from bitgn_agent.shop.resolver.facts import STATED
+from bitgn_agent.shop.resolver.facts import NAMED, STATED
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool, along, plainest, standard, within
 from bitgn_agent.shop.resolver.terms import Amount, Term
@@ -58,7 +58,7 @@ class Family:
 
         def idle(term: Term) -> bool:
             if term in known.vague:
-                return not 0 < sum(term in v.name for v in self.variants) < len(self.variants)
+                return not 0 < sum(v.support(term) == NAMED for v in self.variants) < len(self.variants)
             if term in known.activities:
                 return self._goes_without_saying(term)
             return term == PLAIN or self._compares(term)

@@ -15,7 +15,7 @@ MAX_SHORTLIST = 24
 """No further family is added to a shortlist of this many SKUs."""
 
 _USUAL_FAMILY = 8
-_NEAR_BEST, _RIVAL = 0.75, 0.5
+_NEAR_BEST, _RIVAL = 0.7, 0.5
 
 
 class Index:

@@ -46,8 +46,8 @@ class Scale:
 
     direction: int
     """1 for more, -1 for less, 0 for the middle."""
-    about: frozenset[str]
-    """Words for the measure that it compares; empty for size at large."""
+    about: Phrase
+    """Words for the measure that it compares, the likeliest first; empty for size at large."""
     extreme: bool
     typical: Mapping[str, float]
     """What the word means by itself, by unit, where a family has too few sizes to tell."""
@@ -109,7 +109,7 @@ def knowledge() -> Knowledge:
             for word in spellings.split()
         },
         scales={
-            word: Scale(row["direction"], listed(row.get("about", "")), word.endswith("est"), row.get("typical", {}))
+            word: Scale(row["direction"], phrase(row.get("about", "")), word.endswith("est"), row.get("typical", {}))
             for row in language["scales"]
             for word in listed(row["words"])
         },

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence, Set
 
 from bitgn_agent.shop.resolver.description import Description, parse
-from bitgn_agent.shop.resolver.facts import STATED, Facts
+from bitgn_agent.shop.resolver.facts import Facts
 from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.index import Index
 from bitgn_agent.shop.resolver.knowledge import knowledge
@@ -19,7 +19,8 @@ _MODEL_CODE = re.compile(r"\b(?:[a-z]{1,6}-?\d{1,6}[a-z]{0,3}|[b-df-hj-np-tv-xz]
 
 def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded: Collection[str]) -> Resolution:
     """The variants that a description means among these families."""
-    stated = {word for f in families for v in f.variants for word, firm in v.words.items() if firm >= STATED}
+    stated = {word for f in families for v in f.variants for word in v.words}
+    stated.update(*(v.background for f in families for v in f.variants))
     description = parse(text, index.vocabulary | stated, index.brands)
     scores = [_score(description, family, excluded) for family in families]
     best = [family for family, score in zip(families, scores, strict=True) if score > max(scores) - _NEAR_TIE]
@@ -31,7 +32,7 @@ def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded:
     [family] = best
     if not all(map(family.accounts_for, description.mentioned)):
         return doubt
-    if _kinship(set(description.mentioned), family) < 0 and not _names_line(description, family):
+    if _kinship(set(description.mentioned) - description.attached, family) < 0 and not _names_line(description, family):
         return doubt
     if not all(_is_understood(term, family) for term in description.denied):
         return doubt

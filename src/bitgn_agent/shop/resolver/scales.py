@@ -87,7 +87,7 @@ def _measure(scale: Scale, pool: Pool, said: Collection[Term]) -> str | None:
     sizes = {label: size for v in pool for label, size in v.measures.items()}
     labels = [label for label in sizes if _varies(label, pool)]
     if scale.about:
-        fitting = [label for label in labels if scale.about & {*label.split(), sizes[label].unit}]
+        fitting = [label for word in scale.about for label in labels if word in (*label.split(), sizes[label].unit)]
         if fitting or "size" not in scale.about:
             return _likeliest(fitting, said)
     # A large battery is one of many amp hours, however many of them there are.

@@ -24,6 +24,8 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r'(?<=\d)(?:"|in\b)', " inch "),
         (r"(?<=\d)(?:a| ?A)\b", " amp "),
         (r"(?i)(?<=\d) ?m2\b", " sqm "),
+        (r"(?i)\b(l|m|lit(?:re|er)s?)(?:/| per | an? )(?:h|hr|hour|min|minute|s|second)\b", r"\1"),
+        (r"(?<=\d) ?°[CF]?", " degree "),
         (r"(?i)\bw/o\b", " without "),
         (r"(?i)\bw/", " with "),
         (r"(?i)\b(?:wo|ca)n't\b", " not"),
@@ -71,7 +73,8 @@ def respelt(words: Sequence[str], catalogue: frozenset[str]) -> list[str]:
     """The words with slips mended, and compounds joined or parted as the catalogue has them."""
     result: list[str] = []
     for word in words:
-        if result and len(result[-1]) > 2 and word.isalpha() and result[-1] + word in catalogue:
+        joins = result and min(len(result[-1]), len(word)) > 2 and word not in knowledge().stop
+        if joins and result[-1] + word in catalogue:
             result[-1] += word
         else:
             result += _mended(word, catalogue)
@@ -86,7 +89,9 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
     for form in _other_forms(word):
         if form in catalogue or form in general:
             return (form,)
-    if slip := corrected(word, catalogue) or corrected(word, general):
+    slip = corrected(word, catalogue) or corrected(word, general)
+    # A strange word must not vanish because it resembles an idle one (solid, sold).
+    if slip and (sorted(slip) == sorted(word) or slip not in knowledge().stop | knowledge().vague):
         return (slip,)
     for cut in range(2, min(len(word) - 1, 20)):
         parts = word[:cut], word[cut:]
