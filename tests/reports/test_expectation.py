@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bitgn_agent.core.decision import Answer, Outcome
+from bitgn_agent.core.decision import Answer, Outcome, Write
 from bitgn_agent.reports.cases import Metadata, Origin
-from bitgn_agent.reports.expectation import derive, faults
+from bitgn_agent.reports.expectation import derive, differences, faults, is_vague
 from bitgn_agent.reports.local import FileChange, Reply
 from tests.reports.samples import OK, trial
 
@@ -67,6 +69,19 @@ def test_a_won_trial_expects_its_value_but_not_the_wording_of_an_action():
         f"{CART} did not change",
         "missing ref /docs/carts.md",
     ]
+
+
+def test_a_case_that_knows_only_that_its_answer_lost_says_so():
+    assert is_vague(case(trial("t01", 0.0, "content did not match expected export")))
+    assert not is_vague(case(trial("t01", 0.0, "Answer should contain 'paid'")))
+    assert not is_vague(case(trial("t01", 0.0, "expected no file changes")))
+
+
+def test_a_file_written_with_other_content_is_a_difference():
+    old, new = (Write(path="/out.csv", content=text) for text in "ab")
+    saved = Metadata(instruction="Export", recorded=Origin(answer=OK, effects=(old,)))
+    assert differences(saved, replace(reply(), effects=(old,))) == []
+    assert differences(saved, replace(reply(), effects=(new,))) == ["other content: write /out.csv"]
 
 
 def test_an_abstention_fails_even_where_nothing_is_known():

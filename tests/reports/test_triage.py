@@ -75,7 +75,12 @@ def test_a_peers_run_is_compared_with_ours_and_an_unplayed_task_is_not_cleared(r
     peer = save_json(runs / "exo.json", exoskeleton(*rows))
     save_run(runs, 1, [trial("t01"), trial("t07", 0.0, WRONG_OUTCOME), trial("t09", None, state="not_started")])
     lines = command("triage", "--before", peer, "--after", "latest").stdout.splitlines()
-    assert lines[3:6] == ["outcome: -t01 +t07", "1 cleared (-), 1 new (+), 0 unchanged", "graded on one side only: t09"]
+    assert lines[3:7] == [
+        "outcome: -t01 +t07",
+        "1 cleared (-), 1 new (+), 0 unchanged",
+        "to see a new one: bitgn-agent trace run-1 t07",
+        "graded on one side only: t09",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,8 @@ def replayed(result: Replayed) -> None:
         told = [*result.faults, *_gaps(result.never_recorded), advice]
     else:
         told = [*result.faults, *(f"changed: {text}" for text in result.differences), *_gaps(result.never_recorded)]
+    if result.verdict == "pass" and result.vague:
+        told.append(f"This shows only that the answer changed; say what is right in {cases.METADATA} to check more.")
     for text in told:
         printing.line(text, depth=1)
 

@@ -8,7 +8,7 @@ from typing import Any
 from bitgn_agent.core.decision import Outcome
 from bitgn_agent.core.runfile import TrialRecord
 from bitgn_agent.reports import causes
-from bitgn_agent.reports.cases import Metadata
+from bitgn_agent.reports.cases import EXPECTATIONS, Metadata
 from bitgn_agent.reports.local import Reply
 from bitgn_agent.shop.records import lookup
 
@@ -91,7 +91,7 @@ def faults(case: Metadata, reply: Reply) -> list[str]:
     found += [f"missing ref {ref}" for ref in case.required_refs if ref not in cited]
     found += [f"forbidden ref {ref}" for ref in case.forbidden_refs if ref in cited]
     if case.must_differ and case.recorded and not found and not differences(case, reply):
-        found.append(f"the same answer as the one that lost: {'; '.join(case.recorded.complaints[-3:])}")
+        found.append(f"the same answer as the one that lost: {'; '.join(case.recorded.complaints[-3:])[:300]}")
     return found
 
 
@@ -133,5 +133,14 @@ def differences(case: Metadata, reply: Reply) -> list[str]:
     found += [f"message: {was.message!r} -> {now.message!r}"] * (was.message != now.message)
     found += [f"ref dropped: {ref}" for ref in was.refs if ref not in now.refs]
     found += [f"ref added: {ref}" for ref in now.refs if ref not in was.refs]
-    found += [f"effect dropped: {effect}" for effect in case.recorded.effects if effect not in reply.effects]
-    return found + [f"effect added: {effect}" for effect in reply.effects if effect not in case.recorded.effects]
+    before, after = ({str(effect): effect for effect in effects} for effects in (case.recorded.effects, reply.effects))
+    found += [f"effect dropped: {name}" for name in before if name not in after]
+    found += [f"effect added: {name}" for name in after if name not in before]
+    return found + [f"other content: {name}" for name in after if before.get(name, after[name]) != after[name]]
+
+
+def is_vague(case: Metadata) -> bool:
+    """Whether all that a case knows is that the recorded answer lost, so that another wrong one would pass."""
+    told = case.model_dump(exclude_defaults=True, include=EXPECTATIONS)
+    was = case.recorded.answer if case.recorded else None
+    return told in ({"must_differ": True}, {"must_differ": True, "expected_outcome": was and was.outcome})

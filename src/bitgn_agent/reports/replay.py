@@ -27,6 +27,8 @@ class Replayed(Value):
     faults: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()
     never_recorded: tuple[str, ...] = ()
+    vague: bool = False
+    """The case knows only that the recorded answer lost."""
 
 
 def open_workspace(root: Path, case: cases.Metadata, traced: bool = True, apply: bool = False) -> ReplayWorkspace:
@@ -61,4 +63,5 @@ async def replay(folder: Path, engines: Sequence[Engine]) -> Replayed:
         faults=tuple(faults),
         differences=tuple(expectation.differences(case, reply)),
         never_recorded=reply.never_recorded,
+        vague=expectation.is_vague(case),
     )

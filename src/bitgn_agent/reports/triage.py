@@ -1,5 +1,6 @@
 """Losses by cause and family, and what changed between two sets of runs, as lines of text."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
@@ -13,6 +14,7 @@ from bitgn_agent.reports.inputs import BadInput
 
 _APART = ("sealed", "pending", "force-closed", "not started")
 MAX_COMPLAINTS = 3
+MAX_COMPLAINT_CHARS = 600
 MAX_QUOTE_CHARS = 200
 
 
@@ -64,7 +66,7 @@ def _loss(run: Run, trial: TrialRecord) -> Iterator[Line]:
     yield Line(2, f"{trial.task_id} ({trial.score:.2f}) {_cut(trial.instruction)}")
     # A partial score's complaints are a tally, whose last line sums it up.
     shown = faults(trial)[-1:] if trial.score else faults(trial)[:MAX_COMPLAINTS]
-    yield from (Line(3, f"grader: {complaint}") for complaint in shown)
+    yield from (Line(3, f"grader: {_cut(complaint, MAX_COMPLAINT_CHARS)}") for complaint in shown)
     if trial.error:
         yield Line(3, f"error: {trial.error}")
     elif trial.answer and trial.answer.message and not trial.score:
@@ -73,8 +75,8 @@ def _loss(run: Run, trial: TrialRecord) -> Iterator[Line]:
         yield Line(3, f"trace: {trace}")
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= MAX_QUOTE_CHARS else text[:MAX_QUOTE_CHARS] + "..."
+def _cut(text: str, limit: int = MAX_QUOTE_CHARS) -> str:
+    return text if len(text) <= limit else text[:limit] + "..."
 
 
 def changes(before: Sequence[Run], after: Sequence[Run]) -> Iterator[Line]:
@@ -106,6 +108,10 @@ def _cleared_and_new(before: Sequence[Run], after: Sequence[Run]) -> Iterator[Li
         )
         yield Line(0, f"{name}: {' '.join(marks)}")
     yield Line(0, f"{len(was - now)} cleared (-), {len(now - was)} new (+), {len(was & now)} unchanged")
+    if fresh := [(run, trial) for run in after for trial in _short(run) if (cause(trial), trial.task_id) in now - was]:
+        run, trial = fresh[0]
+        which = run.record.run_id if run.ours else str(run.path)
+        yield Line(0, f"to see a new one: bitgn-agent trace {shlex.join((which, trial.task_id))}")
     if old ^ new:
         yield Line(0, f"graded on one side only: {' '.join(sorted(old ^ new, key=natural))}")
 

@@ -89,12 +89,12 @@ function step(key) {
   return to && visible[within(to[0], 0, visible.length - 1)].cells[within(to[1], 1, heads.length - 1)];
 }
 
-// The cell that the address names, else the latest run's first loss.
+// The cell that the address names, else the latest run's first loss, a new one if there is any.
 function firstCell() {
   const address = new URLSearchParams(location.hash.slice(1));
   const column = heads.findLastIndex((head) => head.dataset.run === address.get("run"));
   const named = rows.find((row) => row.dataset.task === address.get("task"))?.cells[column];
-  const choices = [".lost", ".partial", "[class]"].map((kind) => grid.querySelector(`tbody td${kind}:last-child`));
+  const choices = [".won + .lost", ".lost", ".partial", "[class]"].map((kind) => grid.querySelector(`tbody ${kind}:last-child`));
   return [named, ...choices].find(Boolean);
 }
 
