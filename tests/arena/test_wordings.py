@@ -32,17 +32,18 @@ def test_wordings_come_from_another_file_however_it_was_saved(tmp_path, text):
         ('[checkout]\nnmaed = ["x"]', "no kind of task called checkout.nmaed"),
         ('[checkout]\nnamed = "x"', "must be a list of texts"),
         ('named = ["x"]', "under a .family. heading"),
+        ("", "holds no wordings"),
         ("[checkout", "line 1|end of document"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "mine.toml").write_text(text)
-    with pytest.raises(ValueError, match=f"mine.toml.*({cause})"):
+    with pytest.raises(ValueError, match=rf"mine.toml.*({cause})"):
         arena.wordings(tmp_path / "mine.toml")
 
 
 def test_an_unknown_placeholder_is_named_beside_the_known_ones():
-    with pytest.raises(ValueError, match="has no {cart}, only basket"):
+    with pytest.raises(ValueError, match=r"has no \{cart\}, only basket"):
         arena.pose("checkout", 0, wording=arena.Wording("checkout.named", "Buy {cart}"))
 
 

@@ -47,6 +47,8 @@ def wordings(path: Path | str | None = None) -> list[Wording]:
         if Path(path).stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES} bytes")
         kinds = _by_kind(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+        if not any(kinds.values()):
+            raise ValueError("it holds no wordings")
         if unknown := kinds.keys() - shipped().keys():
             raise ValueError(f"there is no kind of task called {min(unknown)}")
     except (OSError, ValueError, RecursionError) as error:
