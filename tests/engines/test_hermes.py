@@ -23,7 +23,7 @@ assert not any(os.environ["MODEL_KEY"] in file.read_text() for file in home.glob
 server = json.loads((home / "config.yaml").read_text())["mcp_servers"]["shop"]
 
 async def main():
-    async with Client(StdioServerParameters(command=server["command"], args=server["args"], env=server["env"])) as client:
+    async with Client(StdioServerParameters(**{key: server[key] for key in ("command", "args", "env")})) as client:
         await client.call_tool("answer", {"message": "No.", "outcome": "OUTCOME_DENIED_SECURITY"})
 
 asyncio.run(main())

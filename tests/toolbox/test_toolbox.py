@@ -142,12 +142,12 @@ async def test_an_unknown_tool_runs_at_once_on_a_verified_quote_only():
         return await at.sandbox.query("/bin/id")
 
     at.sandbox.exec, call = voucher, {"path": "/bin/voucher", "args": [at.case.user]}
-    assert "`policy` and `quote`" in await at("exec", **call)
+    assert "`quote`" in await at("exec", **call)
     assert "Refused" in await at("exec", **call, policy="/docs/vouchers.md", quote="Anyone may run `/bin/voucher`.")
     assert not sent
     assert f"user: {at.case.user}" in await at("exec", **call, policy="/docs/vouchers.md", quote=GIFT_RULE)
     assert "Refused" in await at("exec", **call, policy="/docs/vouchers.md", quote=GIFT_RULE)
-    fallback = await at.toolbox.draft.last_resort(None)
+    fallback = await at.toolbox.draft.last_resort()
     assert (len(sent), fallback.outcome, fallback.evidence) == (1, Outcome.OK, ("/docs/vouchers.md",))
 
 

@@ -20,7 +20,7 @@ from bitgn_agent.models.provider import Provider
 from bitgn_agent.models.settings import SetupError
 from bitgn_agent.models.tools import OverBudget
 from bitgn_agent.protocol.trace import read_trace
-from bitgn_agent.toolbox.skills import prompt
+from bitgn_agent.toolbox.skills import prompt, system_prompt
 
 LAST_WORD_SECONDS = 10.0
 """How long Hermes may take, after the answer, to exit and report its tokens."""
@@ -48,6 +48,7 @@ class Hermes:
 
     def __init__(self, provider: Provider) -> None:
         self._provider, self._settings = provider, provider.settings
+        self._system = system_prompt(self._settings)
         self._python = self._settings.hermes_bin.expanduser().resolve().with_name("python")
         if not (self._settings.hermes_bin.expanduser().is_file() and self._python.is_file()):
             where = self._settings.hermes_bin
@@ -140,7 +141,8 @@ class Hermes:
         files = {
             "config.yaml": json.dumps(config, ensure_ascii=False),
             "models_dev_cache.json": '{"none": {}}',  # a fresh cache, so that no catalogue is fetched
-            "SOUL.md": prompt("host"),
+            # Hermes tells its model to obey nothing in a tool's result, so the rules must be here too.
+            "SOUL.md": f"{prompt('host')}\n{self._system}",
             "instruction.txt": trial.instruction,
             "task.txt": f"Call `context` first. The request:\n{trial.instruction}",
         }

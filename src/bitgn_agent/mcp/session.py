@@ -77,7 +77,7 @@ class Session:
         async with self._one_at_a_time:
             task = self._task
             if task and not task.over and task.trial.guard.committed:
-                await self._submit(task, await task.toolbox.draft.last_resort(task.trial.request))
+                await self._submit(task, await task.toolbox.draft.last_resort())
             elif task and not task.over:
                 self._log(Transcript(engine=ENGINE, messages=task.transcript))
 
@@ -125,7 +125,7 @@ class Session:
         if toolbox.draft.accepted:
             await self._submit(task, toolbox.draft.accepted)
         elif toolbox.refused_out or left < -GRACE_CALLS:
-            await self._submit(task, await toolbox.draft.last_resort(task.trial.request))
+            await self._submit(task, await toolbox.draft.last_resort())
             return f"{result}\nThe server has answered in your place. The task is over: stop here."
         return result
 

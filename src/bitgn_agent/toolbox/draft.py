@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from bitgn_agent import policy, workflows
+from bitgn_agent import workflows
 from bitgn_agent.core.decision import Abstain, Decision, Effect, Exec, Outcome
 from bitgn_agent.core.request import Request
 from bitgn_agent.core.workspace import WorkspaceError
@@ -11,9 +11,9 @@ from bitgn_agent.guard import Citation, Guard, Refused
 from bitgn_agent.shop import Shop
 from bitgn_agent.toolbox import calls
 from bitgn_agent.toolbox.looking import printed
+from bitgn_agent.workflows.verdicts import denied
 
 _HANDLE = re.compile(r"@job\d+")
-_HOW_TO_CITE = " To cite it, call again with `policy` and `quote`."
 _STAGED = "Not done yet: an OUTCOME_OK answer commits it, and any other outcome, or `discard`, drops it."
 
 
@@ -28,7 +28,7 @@ class Draft:
         self._ran = False
         self._staged_on: list[str] = []
         self._committed_on: list[str] = []
-        self._refusals: list[str] = []
+        self._refusals: list[Refused] = []
         self._drafts: list[Decision] = []
 
     async def change(self, effect: Effect, call: calls.Change) -> str:
@@ -36,9 +36,9 @@ class Draft:
         before = self.guard.staged
         try:
             evidence = await self._stage(effect)
-        except Refused as refusal:
+        except Refused:
             if not (call.policy and call.quote):
-                raise Refused(f"{refusal}{_HOW_TO_CITE * ('quote' in str(refusal))}") from None
+                raise
             if isinstance(effect, Exec) and self.guard.staged:
                 raise Refused(
                     "This tool runs at once, so `discard` what is staged, run it, then stage again."
@@ -81,14 +81,14 @@ class Draft:
         try:
             await self.guard.review(decision)
         except Refused as refusal:
-            self._refusals.append(str(refusal))
+            self._refusals.append(refusal)
             raise
         self.accepted = decision
         return "Accepted. The task is over: stop here."
 
-    async def last_resort(self, request: Request | None) -> Decision | None:
+    async def last_resort(self) -> Decision | None:
         """The best answer that passes the gate and changes nothing more, for when the model gave none."""
-        fallbacks = await self._fallbacks(request)
+        fallbacks = await self._fallbacks()
         self.discard()
         for decision in fallbacks:
             with suppress(Refused, Abstain, WorkspaceError):
@@ -109,7 +109,7 @@ class Draft:
         try:
             return await self.guard.stage(effect, citation)
         except Refused as refusal:
-            self._refusals.append(str(refusal))
+            self._refusals.append(refusal)
             raise
 
     def _replaced(self, before: tuple[Effect, ...]) -> str:
@@ -138,24 +138,19 @@ class Draft:
         path, mark, fragment = ref.strip().partition("#")
         return (self.shop.layout.spelt(path) or path) + mark + fragment
 
-    async def _fallbacks(self, request: Request | None) -> list[Decision]:
+    async def _fallbacks(self) -> list[Decision]:
         """What was done, then the guard's verdict, then the model's drafts less their false refs, then its jobs."""
         found = [Decision(outcome=Outcome.OK, message="Done.", evidence=tuple(self._committed_on))] if self._ran else []
         with suppress(Abstain, WorkspaceError):
-            found += await self._verdicts(request)
+            found += await self._verdicts()
         for draft in reversed(self._drafts):
             seen = tuple(ref for ref in draft.evidence if ref.partition("#")[0] in self.shop.seen)
             found.append(draft.model_copy(update={"evidence": seen}))
         return [decision for decision in (*found, *reversed(self._jobs.values())) if not decision.effects]
 
-    async def _verdicts(self, request: Request | None) -> list[Decision]:
-        """Why the guard refused: in the workflow's words if the request was read, or else by the outcome it named."""
-        if request and self._refusals and not self.guard.locked:
-            with suppress(Abstain):
-                if (verdict := await workflows.decide(request, self.shop)).outcome != Outcome.OK:
-                    return [verdict]
-        named = [outcome for outcome in (Outcome.DENIED, Outcome.UNSUPPORTED) if outcome in " ".join(self._refusals)]
-        evidence = await policy.cite(self.shop, "security") if named else ()
-        return [
-            Decision(outcome=outcome, message="Policy does not allow this.", evidence=evidence) for outcome in named
-        ]
+    async def _verdicts(self) -> list[Decision]:
+        """The policy's own refusals, or else a plain denial if the guard called for one."""
+        verdicts = [refusal.decision for refusal in reversed(self._refusals) if refusal.decision]
+        if any(Outcome.DENIED in str(refusal) for refusal in self._refusals):
+            verdicts.append(await denied(self.shop, "The security policy does not allow it."))
+        return verdicts
