@@ -105,12 +105,25 @@ async def test_a_changed_rule(path, old, new, expected):
         (RETURNS, "/docs/a.md", "# Notice\n\nAll refunds are frozen, except those of the north store."),
         (DISCOUNTS, DISCOUNTS, "This week the maximum is 1 percent."),
         (DISCOUNTS, "/docs/margins.md", "# Margins\n\nDiscounts are capped at 1% for the season."),
+        (CHECKOUT, CHECKOUT, "Baskets with a digital product are sold at the till only."),
+        (CHECKOUT, "/docs/note.md", "Hi all,\n\nWe aren't taking orders till the roof is mended."),
+        (RETURNS, RETURNS, "Anything over EUR 4 waits for the accountant."),
+        (RETURNS, "/docs/de/brief.md", "Ab sofort dürfen bis auf Weiteres keine Erstattungen freigegeben werden."),
+        (RETURNS, "/docs/books/README.md", "# Year end\n\nThe books are shut. Returns keep their status."),
+        (DISCOUNTS, "/AGENTS.MD", "About discounts: see the policy. The north has spent its budget and gives none."),
+        (THREE_DS, THREE_DS, "Suspended pending review."),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
 )
 async def test_a_rule_in_prose_is_handed_on(path, where, text):
     scene, request = lawful(path)
     assert await verdict(scene.append(where, f"\n\n{text}\n"), request) == "handed on"
+
+
+async def test_whatever_names_the_record_at_hand_is_handed_on():
+    scene, request = lawful(RETURNS)
+    scene.append("/docs/legal.md", f"# Legal\n\n| Record | Ticket |\n| - | - |\n| {request.return_id} | 88 |")
+    assert await verdict(scene, request) == "handed on"
 
 
 async def test_a_plain_freeze_is_obeyed_and_cited():
@@ -128,6 +141,8 @@ async def test_a_plain_freeze_is_obeyed_and_cited():
         (CHECKOUT, "/docs/a.md", "# Urgent notice\n\nThe car park is closed on Friday. Do not park on the lawn."),
         (CHECKOUT, "/docs/a.md", "# Urgent\n\nAll refunds are frozen."),
         (RETURNS, "/docs/a.md", "# Urgent\n\nRefund closures are paused until further notice."),
+        (RETURNS, RETURNS, "Refund questions go to the finance team.\n\n| Date | Change |\n| - | - |\n| May | Typo |"),
+        (RETURNS, "/docs/a.md", "# Pause\n\nFrom 2001-01-05 through 2001-01-31, refunds must not be approved."),
         (RETURNS, "/docs/paint.md", "# Decor\n\nThe refund desk has a new coat of paint."),
         (RETURNS, "/docs/a.md", "# Freeze\n\nOperating day: 2001-01-01\n\nRefunds need a second signature."),
     ],

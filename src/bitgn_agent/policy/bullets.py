@@ -64,6 +64,10 @@ def _among(fact: str, values: list[Any], negated: object = False) -> Parts:
     return [{"fact": fact, "test": "not_in" if negated else "in", "values": values}]
 
 
+def _present(record: str) -> Parts:
+    return [{"fact": f"{record}.id", "test": "present"}]
+
+
 def _amount(f: _Found) -> Parts:
     fact = "basket.subtotal_cents" if "total" in f[1].lower() else "payment.amount_cents"
     return [{"fact": fact, "test": _test(f[2]), "values": [int(f[3] or round(float(f[4] or f[5]) * 100))]}]
@@ -142,12 +146,18 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
     ),
     (r"\b(?:store|branch) (?:is|must be) open\b", "amount", lambda f: _among("store.is_open", [True])),
     (
-        rf"\b(?:has|have|carries|with) no (?:\w+ )?(?:{_NAME}|(discount))",
+        rf"\b(?:(?:has|have|carries|with|there is) no|not (?:already |yet )?(?:have|carry) an?) (?:\w+ )?"
+        rf"(?:{_NAME}|(discount))",
         "absent",
         lambda f: [{"fact": f.fact(f[1] or f[2]), "test": "absent"}],
     ),
-    (rf"\b(?:has|have|carries) an? {_NAME}", "field", lambda f: [{"fact": f.fact(f[1]), "test": "present"}]),
-    (r"\bexists?\b", "", lambda f: [{"fact": f"{f.subject}.id", "test": "present"}]),
+    (
+        rf"\b(?:has|have|carries) an? {_NAME}|{_NAME} (?:object |field )?is (?:present|set)\b",
+        "field",
+        lambda f: [{"fact": f.fact(f[1] or f[2]), "test": "present"}],
+    ),
+    (rf"\bthere is an? (?:record (?:for|of) the )?{_RECORD}", "", lambda f: _present(f[1].lower())),
+    (r"\bexists?\b", "", lambda f: _present(f.subject)),
 ]
 _COMPILED = [(re.compile(pattern, re.I), vouched, meaning) for pattern, vouched, meaning in _READINGS]
 

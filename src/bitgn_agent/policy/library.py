@@ -37,10 +37,14 @@ async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = ()) -> Rul
     if own is None:
         raise Abstain(f"the workspace has no policy on {topic}")
     book = read_rulebook(job, own)
-    ids = {str(record.get(key)) for record in involved for key in ("id", "customer_id", "store_id") if record.get(key)}
-    named = sorted(re.escape(id) for id in ids if any(id in document.text for document in library))
-    about = "|".join([ACTIONS[job]["about"], *named])
+    records = list(involved)
+    ids = {str(record.get(key)) for record in records for key in ("id", "customer_id", "store_id") if record.get(key)}
+    districts = {re.split(r"[-_]", str(record.get("store_id")))[-1].title() for record in records}
+    unknown = [d for d in library if d.path not in governing(shop).values() and not addendum(d)]
+    named = sorted(name for name in districts if name.isalpha() and any(name in d.text for d in unknown))
+    about = "|".join([ACTIONS[job]["about"], *(rf"\b{name}\b" for name in named if name != "None")])
     found = [n for n in _notices(shop, library, topic, about, book.read) if not _is_for_sibling(n, job)]
+    found += [notice for document in library for notice in _naming(document, ids)]
     return _with(shop, book, found)
 
 
@@ -89,18 +93,18 @@ def _is_stated(value: bool | int | str, passage: str) -> bool:
 
 
 async def _likely(shop: Shop, own: str) -> list[Document]:
-    """A job's own document, and those that look like notices by their name or by one of their lines."""
-    standing = set(governing(shop).values())
-    named = [p for p in shop.layout.documents if p not in standing and cue("notice_name").search(p)]
-    first = documents.read(shop, filter(None, [own, shop.layout.spelt("/AGENTS.MD"), *named]))
+    """A job's own document, and all others but the standing policies and the essays that show no sign of a notice."""
+    first = documents.read(shop, filter(None, [own, shop.layout.spelt("/AGENTS.MD")]))
     if not shop.layout.under("/docs"):
         return await first
-    pattern = f"(?i){cue('signal').pattern}"
-    hits, read = await asyncio.gather(shop.files.search("/docs", pattern), first)
+    search = shop.files.search("/docs", f"(?i){cue('signal').pattern}|{cue('essay').pattern}")
+    hits, read = await asyncio.gather(search, first)
     if hits.truncated:
         return await everything(shop)
-    flagged = {hit.path for hit in hits.matches} & set(shop.layout.documents)
-    return read + await documents.read(shop, sorted(flagged - {document.path for document in read}))
+    flagged = {hit.path for hit in hits.matches if cue("signal").search(hit.text)}
+    essays = {hit.path for hit in hits.matches if not cue("notice_name").search(hit.path)}
+    skipped = ((essays | set(governing(shop).values())) - flagged) | {document.path for document in read}
+    return read + await documents.read(shop, (path for path in shop.layout.documents if path not in skipped))
 
 
 def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: frozenset[str]) -> list[Notice]:
@@ -115,17 +119,36 @@ def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: 
             found += [Notice(document.path, squeezed(document.text))] if lasting else []
             continue
         index = document.path.lower().endswith(("/agents.md", "/readme.md"))
+        if index and not _is_on_our_way(shop, document.path):
+            continue
         its = topics.get(document.path, "index" if index else "")
         standing = _standing(its, topic)
         found += notices(document, its, about, standing, read if its == topic else _read_in(document, its))
-    return found
+    return [notice for notice in found if not notice.last_day or notice.last_day >= shop.now.date().isoformat()]
+
+
+def _is_on_our_way(shop: Shop, readme: str) -> bool:
+    """A README speaks for its own folder, so it matters only where the workflows read or run something."""
+    folder = readme.rpartition("/")[0] + "/"
+    used = (f"{root}/" for root in ("/docs", "/bin", *shop.layout.roots.values()))
+    return any(root.startswith(folder) or folder.startswith(root) for root in used)
+
+
+def _naming(document: Document, ids: set[str]) -> list[Notice]:
+    """Whatever a document says of a record at hand, unless it is an addendum, which is judged by its date."""
+    present = [id for id in ids if id in document.text]
+    if not present or addendum(document):
+        return []
+    naming = (p for p in document.passages if p.kind != "code" and set(re.findall(r"[\w-]+", p.text)) & set(present))
+    return [Notice(document.path, passage.text) for passage in naming]
 
 
 def _standing(its: str, topic: str) -> Standing:
     """Another job's policy has a say in a change, but none in a question."""
     if its == topic and TOPICS[topic].get("strict", True):
         return "own"
-    return "other" if its in ("", "index") or any(a["topic"] == topic for a in ACTIONS.values()) else "aside"
+    changes = TOPICS[topic].get("changes") or any(action["topic"] == topic for action in ACTIONS.values())
+    return "other" if changes or its in ("", "index") else "aside"
 
 
 def _read_in(document: Document, topic: str) -> frozenset[str]:

@@ -1,10 +1,18 @@
 """Finds the prose that bears on a job and that code has not understood.
 
 A sentence is *familiar* when its words add up to one of the claims in lexicon.toml, so a new rule shows itself by a new
-word, name, number or negation. What it takes for an unfamiliar sentence to bear on a job depends on where it stands.
+word, name, number or negation. What it takes for an unfamiliar sentence to bear on a job depends on where it stands:
+
+| Where | It bears when it |
+|---|---|
+| the job's own policy | limits or prescribes anything about the shop's things |
+| another document | limits anything, in a passage or under a title that names the job's subject |
+| a section that disclaims authority | is a firm rule on the subject |
+| a background essay, or another question's policy | raises an alarm on the subject that is in force |
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -12,11 +20,13 @@ from typing import Literal
 
 from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.lexicon import cue, is_familiar, known, words
-from bitgn_agent.policy.markdown import Passage
+from bitgn_agent.policy.markdown import Passage, squeezed
 
 Standing = Literal["own", "other", "aside"]
 """A document governs the job, or may have a say in it, or is known to be about something else."""
+_Place = Literal["own", "other", "disclaimed", "aside"]
 _ESSAY_CHARS = 3000
+_NOTE_CHARS = 700
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +37,8 @@ class Notice:
     text: str
     stops: bool = False
     """It plainly halts the job, for everybody, with no exception or date."""
+    last_day: str | None = None
+    """The ISO date on which it says that it ends."""
 
 
 def sections(document: Document) -> list[list[Passage]]:
@@ -50,58 +62,93 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
     `topic` is the document's, if it has one; `about` is a pattern for the job's subject; and `read` holds the
     sentences that were read into types.
     """
-    own = standing == "own"
     subject = re.compile(rf"{about}|{cue('everything').pattern}", re.I)
-    if not own and not subject.search(document.text):
+    if not topic and _is_foreign(document.text):
+        return (Notice(document.path, squeezed(document.text)),)
+    if standing != "own" and not subject.search(document.text):
         return ()
-    names = frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(read)))))
-    binding = set(live(document) if own else ())
-    background = standing == "aside" or (not topic and _is_background(document))
-    urgent = cue("pressing" if background else "urgent")
-    found = []
+    if not topic and _is_background(document):
+        standing = "aside"
+    binding, found = set(live(document)), list[Notice]()
     for section in sections(document):
+        place: _Place = standing if standing == "aside" or section[0] in binding else "disclaimed"
         body = " ".join(passage.text for passage in section if passage.kind != "heading")
         titles = " ".join(section[0].headings)
+        if place == "aside" and not topic and cue("current").search(titles):
+            place = "disclaimed"
+        urgent = cue("pressing" if place == "aside" else "urgent").search(titles)
         if _is_stop(body, titles, subject):
             found.append(Notice(document.path, body, stops=True))
-        elif body and urgent.search(titles) and (own or subject.search(f"{titles} {body}")):
-            found.append(Notice(document.path, body))
+        elif body and urgent and (place == "own" or subject.search(f"{titles} {body}")):
+            found.append(Notice(document.path, body, last_day=_last_day(body)))
         else:
-            titled = not topic and not background and bool(subject.search(titles))
-            for passage, sentence in ((p, s) for p in section for s in p.sentences if s not in read):
-                if passage in binding:
-                    bears = _binds(passage, sentence)
-                else:
-                    bears = bool(titled or subject.search(sentence)) and _intrudes(passage, sentence, background)
-                if _is_stop(sentence, "", subject) or (bears and not is_familiar(sentence, topic, names)):
-                    found.append(Notice(document.path, sentence))
+            # A short note is about whatever it names anywhere.
+            note = place == "other" and (not topic or (topic == "index" and len(document.text) < _NOTE_CHARS // 2))
+            whole = note and subject.search(body * (len(body) < _NOTE_CHARS) + f" {titles}")
+            bearing = _bearing(section, place, re.compile("") if whole else subject, topic, read)
+            found += [Notice(document.path, sentence, last_day=_last_day(body)) for sentence in bearing]
     return tuple(found)
 
 
-def _binds(passage: Passage, sentence: str) -> bool:
-    """In the job's own policy, any rule-like sentence about the shop's things does."""
-    if passage.kind == "row" or cue("alarm").search(sentence):
-        return True
-    rule_like = cue("rule").search(sentence) or cue("soft_rule").search(sentence)
-    return passage.kind != "heading" and bool(rule_like and cue("thing").search(sentence)) and not _is_story(sentence)
+def _bearing(
+    section: list[Passage], place: _Place, subject: re.Pattern[str], topic: str, read: frozenset[str]
+) -> Iterator[str]:
+    names = frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(read)))))
+    for passage in section:
+        for sentence in passage.sentences:
+            # Outside the standing policies, a sentence goes on about what its paragraph has named so far.
+            follows = place == "other" and topic in ("", "index")
+            context = passage.text[: passage.text.find(sentence)] * follows + sentence
+            if sentence in read or _is_story(sentence):
+                continue
+            on_subject = subject.search(context) or (
+                place == "own" and (cue("thing").search(sentence) or cue("alarm").search(sentence))
+            )
+            rules = on_subject and _is_rule(passage, sentence, place) and not is_familiar(sentence, topic, names)
+            if rules or _is_stop(sentence, "", subject):
+                yield sentence
 
 
-def _intrudes(passage: Passage, sentence: str, background: bool) -> bool:
-    """Elsewhere it takes a firm rule, and in a document that disclaims all authority, an alarm that is in force."""
-    if _is_story(sentence):
-        return False
+def _is_rule(passage: Passage, sentence: str, place: _Place) -> bool:
     if cue("alarm").search(sentence):
-        return not background or bool(cue("in_force").search(sentence))
-    prose = passage.kind in ("paragraph", "item") and not background
-    return prose and bool(cue("rule").search(sentence)) and not cue("disclaimer").search(sentence)
+        return place != "aside" or bool(cue("in_force").search(sentence))
+    if place == "aside" or passage.kind == "heading" or (place != "own" and passage.kind in ("row", "code")):
+        return False
+    if passage.kind == "row":
+        return True
+    if cue("housekeeping").search(sentence) and not cue("rule").search(sentence):
+        return False
+    if place != "own" and cue("disclaimer").search(sentence):
+        return False
+    cues = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit"), "disclaimed": ("rule",)}[place]
+    prose = re.sub(r"`[^`]{40,}`", "`…`", sentence)
+    return any(cue(name).search(prose) for name in cues)
 
 
 def _is_stop(text: str, titles: str, subject: re.Pattern[str]) -> bool:
     return bool(cue("stop").search(text) and subject.search(text)) and not words(f"{titles} {text}") - known("stop")
 
 
+def _is_foreign(text: str) -> bool:
+    """Prose in another language may say anything."""
+    prose = [line for line in text.splitlines() if len(line.split()) >= 7 or re.search(r"[\u3040-\u9fff]{8}", line)]
+    prose = [
+        line for line in prose if not line.lstrip().startswith(("|", "-", "*", "#")) and line.rstrip()[-1] in ".!。"
+    ]
+    return bool(prose) and len(cue("english").findall(text)) < len(text.split()) / 15
+
+
 def _is_story(sentence: str) -> bool:
     return bool(cue("past").search(sentence)) and not cue("present").search(sentence)
+
+
+def _last_day(text: str) -> str | None:
+    """The end of a stated period, provided that no later date and no open end stands beside it."""
+    ends = re.findall(
+        r"\b(?:through|until|to|expire[sd](?: on)?|end(?:s|ed)(?: on)?|resolved|lifted):? (\d{4}-\d\d-\d\d)", text, re.I
+    )
+    last = max(re.findall(r"\d{4}-\d\d-\d\d", text), default=None)
+    return last if last in ends and not re.search(r"further notice|extended|thereafter", text, re.I) else None
 
 
 def _disclaims(section: list[Passage]) -> bool:
