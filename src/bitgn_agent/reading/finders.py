@@ -8,7 +8,7 @@ from typing import Any, cast
 from bitgn_agent.reading import places, products
 from bitgn_agent.reading.lexicon import known_words, load, word_set
 from bitgn_agent.reading.sheet import Sheet, Unread
-from bitgn_agent.reading.tokens import MARKS
+from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.shop import Shop
 
 
@@ -28,14 +28,10 @@ async def person(sheet: Sheet, shop: Shop) -> str | None:
 
 def _is_name(sheet: Sheet, index: int) -> bool:
     token = sheet.tokens[index]
-    if not token.word.isalpha() or not sheet.is_strange(index):
+    if not token.word.isalpha() or not (sheet.is_strange(index) or token.typed):
         return False
     capital = sheet.text[token.start].isupper() and sheet.words[index - 1] not in MARKS
-    return (
-        capital
-        or token.word in word_set("$particle")
-        or sheet.source(range(index, index + 1)).lower() not in known_words()
-    )
+    return capital or token.word in word_set("$particle") or (token.typed or token.word) not in known_words()
 
 
 async def days(sheet: Sheet, shop: Shop) -> int | None:
@@ -142,8 +138,8 @@ def _first(sheet: Sheet, word: str, fits: Callable[[Any], bool] = bool) -> Any:
 
 async def kind_name(sheet: Sheet, shop: Shop) -> str | None:
     """A kind of product, such as "Nut Bolt and Washer": the first unknown words of the counting sentence."""
-    sentence = sheet.around(next(sheet.hits(*sheet.entry.cues)).span.start, ".?")
-    sheet.take(index for hit in sheet.hits(*sheet.entry.cues) for index in hit.span)
+    sentence = sheet.around(sheet.cues()[0].start, ".?")
+    sheet.take(index for cue in sheet.cues() for index in cue)
     strange = [index for index in sentence if sheet.is_strange(index)]
     if not strange:
         return None
@@ -163,7 +159,7 @@ def _joins(sheet: Sheet, index: int) -> bool:
 
 async def question(sheet: Sheet, shop: Shop) -> str | None:
     """The clause that holds the cue, whole, for a workflow that reads it or has no need to."""
-    cues = [hit.span for hit in sheet.hits(*sheet.entry.cues)]
+    cues = sheet.cues()
     clause = sheet.around(cues[-1][-1])
     words = [index for index in clause if not sheet.taken[index]]
     for index in words:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
-from bitgn_agent.reading.patterns import compile_any, words_in
+from bitgn_agent.reading.patterns import Alphabet
 
 _DATA = files("bitgn_agent.reading") / "data"
 
@@ -26,6 +26,7 @@ class Entry:
     checks: tuple[str, ...] = ()
     alarms: tuple[str, ...] = ()
     one_of: tuple[str, ...] = ()
+    tolerance: int = 0
     defaults: Mapping[str, Any] = field(default_factory=dict)
     slots: Mapping[str, str | list[str]] = field(default_factory=dict)
 
@@ -49,7 +50,7 @@ def load(name: str) -> dict[str, Any]:
 @cache
 def pattern(*alternatives: str) -> re.Pattern[str]:
     """Any of these patterns, compiled on first use."""
-    return compile_any(alternatives, _macros())
+    return alphabet().compile("|".join(alternatives))
 
 
 @cache
@@ -77,16 +78,21 @@ def entries() -> tuple[Entry, ...]:
 @cache
 def known_words() -> frozenset[str]:
     """Every word in the data: what a typing slip may be mended to."""
-    tables = [load("language"), *(vars(entry) for entry in entries())]
-    text = " ".join(_strings(tables))
-    return frozenset(words_in(text)) | {f"{word}s" for word in re.findall(r"([a-z]+)~", text)}
+    return word_set(" ".join(re.findall(r"(?<![$@*\w])[a-z]+~?(?![\w*])", _everything())))
 
 
 @cache
-def _macros() -> dict[str, str]:
+def alphabet() -> Alphabet:
+    """The alphabet of every word in the data."""
     language = load("language")
     lists = {name: "|".join(listing.split()) for name, listing in language["lists"].items()}
-    return lists | {name: "|".join(_strings(value)) for name, value in language["patterns"].items()}
+    patterns = {name: "|".join(_strings(value)) for name, value in language["patterns"].items()}
+    return Alphabet(_everything(), lists | patterns)
+
+
+@cache
+def _everything() -> str:
+    return " ".join(dict.fromkeys(_strings([load("language"), *(vars(entry) for entry in entries())])))
 
 
 def _inherit(table: dict[str, Any], tables: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +100,7 @@ def _inherit(table: dict[str, Any], tables: dict[str, Any]) -> dict[str, Any]:
     for key, value in table.items():
         if isinstance(value, dict):
             merged[key] = merged.get(key, {}) | value
-        elif key == "job":
+        elif key in ("job", "tolerance"):
             merged[key] = value
         elif key != "like":
             merged[key] = (*merged.get(key, ()), *_strings(value))

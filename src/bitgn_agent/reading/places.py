@@ -29,9 +29,9 @@ async def city(sheet: Sheet, shop: Shop) -> str | None:
         return None
     stores = await shop.stores()
     cities = {_fold(each.city): each.city for each in stores}
-    named = {index: name for index in _strange(sheet) if (name := _nearest(sheet.words[index], cities))}
+    named = {index: name for index, word in _strange(sheet).items() if (name := _nearest(word, cities))}
     districts = _words(each.name for each in stores) - _words(cities) - word_set("$place") | word_set("$bearing")
-    if len(set(named.values())) != 1 or any(sheet.words[index] in districts for index in _strange(sheet)):
+    if len(set(named.values())) != 1 or districts.intersection(_strange(sheet).values()):
         return None
     for index in named:
         sheet.lift(range(index, index + 1), "@city")
@@ -44,7 +44,7 @@ async def _mention(sheet: Sheet, shop: Shop) -> range | None:
     stores = await shop.stores()
     chain = set.intersection(*(_words([each.name]) for each in stores)) if len(stores) > 1 else set()
     names = _words(f"{each.name} {each.city}" for each in stores) - chain - word_set("$place $filler")
-    proper = {index for index in _strange(sheet) if _nearest(sheet.words[index], names)}
+    proper = {index for index, word in _strange(sheet).items() if _nearest(word, names)}
     general = word_set("$place $bearing $place_link") | chain
     inside = [index in proper or (word in general and not sheet.taken[index]) for index, word in enumerate(sheet.words)]
     runs = [list(run) for within, run in groupby(range(len(inside)), inside.__getitem__) if within]
@@ -59,20 +59,24 @@ async def _mention(sheet: Sheet, shop: Shop) -> range | None:
 
 
 def _may_mention(sheet: Sheet, shop: Shop) -> bool:
-    """Whether the stores' names are worth a round trip."""
-    strange = _strange(sheet)
-    hints = _words(shop.layout.ids("store")) | word_set("$bearing") | set(load("language")["places"])
+    """Whether the stores' names are worth a round trip. Their ids usually tell, unless they are mere numbers."""
+    hints = {word for word in _words(shop.layout.ids("store")) if word.isalpha()} - word_set("$place")
     return any(
-        sheet.words[index] in hints
-        or sheet.words[index - 1] in word_set("$place at in near")
+        _nearest(word, hints)
+        or sheet.words[index - 1] in word_set("$place at in near across")
         or sheet.words[index + 1] in word_set("$place")
-        or sheet.text[sheet.tokens[index].start].isupper()
-        for index in strange
+        or (not hints and sheet.text[sheet.tokens[index].start].isupper())
+        for index, word in _strange(sheet).items()
     )
 
 
-def _strange(sheet: Sheet) -> list[int]:
-    return [index for index, word in enumerate(sheet.words) if word[0].isalpha() and sheet.is_strange(index)]
+def _strange(sheet: Sheet) -> dict[int, str]:
+    """The words that could be names, as they were typed."""
+    return {
+        index: token.typed or token.word
+        for index, token in enumerate(sheet.tokens)
+        if token.word[0].isalpha() and not sheet.taken[index] and (token.typed or sheet.is_strange(index))
+    }
 
 
 def _trimmed(sheet: Sheet, run: list[int]) -> range:
@@ -95,9 +99,11 @@ def _nearest(word: str, names: Iterable[str]) -> str | None:
 
 
 def _words(names: Iterable[str]) -> set[str]:
-    return {word for name in names for word in re.findall(r"[^\W_]+", _fold(name))}
+    return set(re.findall(r"[^\W_]+", _fold(" ".join(names))))
 
 
 def _fold(name: str) -> str:
+    if name.isascii():
+        return name.lower()
     name = name.lower().translate({ord("ä"): "ae", ord("ö"): "oe", ord("ü"): "ue", ord("ß"): "ss"})
-    return name if name.isascii() else "".join(c for c in unicodedata.normalize("NFD", name) if c.isascii())
+    return "".join(letter for letter in unicodedata.normalize("NFD", name) if letter.isascii())

@@ -4,7 +4,8 @@ import re
 
 from bitgn_agent.reading.lexicon import word_set
 from bitgn_agent.reading.sheet import Sheet, Unread
-from bitgn_agent.reading.tokens import MARKS, is_goods
+from bitgn_agent.reading.patterns import MARKS
+from bitgn_agent.reading.tokens import is_goods
 from bitgn_agent.shop import Shop
 
 
@@ -15,14 +16,24 @@ async def product(sheet: Sheet, shop: Shop) -> str | None:
         first = sheet.tokens[named[0]]
         sheet.take(index for index in named if sheet.tokens[index].value == first.value)
         return str(first.value)
+    # The ends of a cue belong to the carrier, though they are explained only later.
+    ends = {
+        end
+        for cue in sheet.cues()
+        for end in (cue[0], cue[-1])
+        if sheet.words[end] not in word_set("$goods $link_word")
+    }
+    sheet.take(ends)
     free = [index for index in range(len(sheet.words)) if _is_content(sheet, index)]
-    anchors = [index for index in free if is_goods(sheet.words[index]) or sheet.tokens[index].quoted]
-    if free and not anchors:
-        names = {word for each in await shop.product_names(sheet.text) for word in each.name.lower().split()}
-        anchors = [index for index in free if sheet.words[index] in names - word_set("$chatter $place")]
+    anchors = [index for index in free if _is_anchor(sheet, index)]
+    anchors = anchors or [index for index in free if sheet.words[index] in sheet.catalogue]
+    sheet.lacks_product = bool(free) and not anchors
     if not anchors:
         return None
-    return sheet.lift(_best(sheet, anchors), "@product").strip(" .")
+    span = _best(sheet, anchors)
+    if sheet.part(span).has("$two_products"):
+        raise Unread(f'"{sheet.source(span)[:160]}" may be two products')
+    return sheet.lift(span, "@product").strip(" .")
 
 
 async def products(sheet: Sheet, shop: Shop) -> tuple[str, ...] | None:
@@ -44,25 +55,33 @@ def _best(sheet: Sheet, anchors: list[int]) -> range:
     return max(models or spans, key=lambda span: (sum(index in span for index in anchors), len(span)))
 
 
+def _is_anchor(sheet: Sheet, index: int) -> bool:
+    """Whether a token is surely part of a description."""
+    token = sheet.tokens[index]
+    return is_goods(token.word) or token.quoted or sheet.at(index + 1, "$product_note") is not None
+
+
 def _is_content(sheet: Sheet, index: int) -> bool:
     """Whether a token can be the first or the last of a description."""
     word = sheet.words[index]
     if _is_wall(sheet, index) or word in MARKS:
         return False
-    return is_goods(word) or word not in sheet.entry.vocabulary or word == "@n"
+    if is_goods(word) or word in word_set("$descriptive") or sheet.tokens[index].typed:
+        return True
+    return word not in sheet.entry.vocabulary or _is_joined(sheet, index)
 
 
 def _is_wall(sheet: Sheet, index: int) -> bool:
     word = sheet.words[index]
     if sheet.taken[index] or word in ".?" or (word.startswith("@") and word not in ("@n", "@times")):
         return True
-    if sheet.tokens[index].quoted or (word != "," and _in_name(sheet, index)):
+    if sheet.tokens[index].quoted or _in_name(sheet, index):
         return False
     return sheet.at(index, "$wall") is not None
 
 
 def _in_name(sheet: Sheet, index: int) -> bool:
-    """Whether a word stands among capitalised ones, or is hyphenated to the next, as in "Watering Can"."""
+    """Whether a capitalised word follows another, as in "Watering Can"."""
     before, token, after = (sheet.tokens[index + step] for step in (-1, 0, 1))
     if before.word in MARKS or after.word in MARKS or len(token.word) < 3:
         return False
@@ -70,23 +89,27 @@ def _in_name(sheet: Sheet, index: int) -> bool:
 
 
 def _start(sheet: Sheet, anchor: int) -> int:
+    """A stray word of the carrier costs less than a lost word of the name, so only a clear lead-in ends the walk."""
     start = anchor
-    while True:
-        before = start - 1
-        if _is_content(sheet, before) and not sheet.at(before, "$lead_in"):
-            start = before
-        elif (linked := _linked(sheet, start)) is not None:
-            start = linked
-        else:
-            return before if sheet.words[before] == "the" else start
+    for index in range(anchor - 1, 0, -1):
+        if _is_wall(sheet, index) or _leads_in(sheet, index):
+            break
+        if _is_content(sheet, index):
+            start = index
+    return start - 1 if sheet.words[start - 1] == "the" else start
 
 
-def _linked(sheet: Sheet, start: int) -> int | None:
-    """The noun that a link joins on at the left, as in "set with the drill"."""
-    for index in (start - 2, start - 3):
-        if index > 0 and _is_content(sheet, index) and sheet.at(index + 1, "$link") == range(index + 1, start):
-            return None if sheet.at(index, "(*ing|*ed|help)") else index
-    return None
+def _leads_in(sheet: Sheet, index: int) -> bool:
+    """Whether a word introduces what follows. "List" does so in "list a drill", but not in "deck cut list"."""
+    if _is_joined(sheet, index):
+        return False
+    return bool(sheet.at(index, "$lead_in") or (sheet.at(index, "$verb_in") and not _is_content(sheet, index - 1)))
+
+
+def _is_joined(sheet: Sheet, index: int) -> bool:
+    """Whether a word is a part of a hyphenated one."""
+    token = sheet.tokens[index]
+    return token.word not in MARKS and "-" in (sheet.text[token.start - 1], sheet.text[token.end : token.end + 1])
 
 
 def _stop(sheet: Sheet, anchor: int) -> int:

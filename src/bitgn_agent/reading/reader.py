@@ -1,15 +1,16 @@
 """From an instruction to the one Request that accounts for all of it."""
 
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple, cast, get_args, get_origin
 
 from pydantic import ValidationError
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import CHANGES, Job, Request
-from bitgn_agent.reading.accounting import account
+from bitgn_agent.reading.accounting import account, take_provisos
 from bitgn_agent.reading.ids import Ids
-from bitgn_agent.reading.lexicon import Entry, entries
+from bitgn_agent.reading.lexicon import entries, known_words
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.slots import fill
 from bitgn_agent.reading.tokens import tidy, tokenise
@@ -20,29 +21,26 @@ MAX_TOKENS = 1_000
 """A pasted row and a quoted description count as one each."""
 
 
-class Reading(NamedTuple):
-    """A Request, and how many words it passed on or over without understanding them."""
+class Attempt(NamedTuple):
+    """What came of reading the instruction as one entry: a Request, or why not."""
 
-    request: Request
-    unexamined: int
+    sheet: Sheet
+    request: Request | None
+    fault: str = ""
 
 
 async def read(instruction: str, shop: Shop) -> Request:
     """What the instruction asks for. Raises Abstain, quoting what was not understood, unless that is certain."""
     line = _line(instruction, shop)
-    readings: list[Reading] = []
-    failures: list[tuple[float, str]] = []
-    for entry in entries():
-        if line.has(*entry.cues) and all(map(line.has, entry.needs)):
-            sheet = Sheet(line, entry)
-            try:
-                readings.append(Reading(await _read_as(entry, sheet, shop), sheet.unexamined))
-            except Unread as unread:
-                strange = sum(map(sheet.is_strange, range(len(sheet.words))))
-                failures.append((strange, f"The instruction looks like {entry.job}, but {unread}."))
-    if not readings:
-        raise Abstain(min(failures)[1] if failures else f'No known job is asked for in "{line.text[:160]}".')
-    return _best(readings)
+    cued = [entry for entry in entries() if line.has(*entry.cues) and all(map(line.has, entry.needs))]
+    if not cued:
+        raise Abstain(f'No known job is asked for in "{line.text[:160]}".')
+    attempts = [await _attempt(Sheet(line, entry), shop) for entry in cued]
+    if not any(each.request for each in attempts) and any(each.sheet.lacks_product for each in attempts):
+        names = await shop.product_names(line.text)
+        catalogue = frozenset(word for each in names for word in each.name.lower().split()) - known_words()
+        attempts = [await _attempt(Sheet(line, entry, catalogue), shop) for entry in cued]
+    return _best(attempts)
 
 
 def _line(instruction: str, shop: Shop) -> Line:
@@ -57,28 +55,42 @@ def _line(instruction: str, shop: Shop) -> Line:
     return Line(text, tokens)
 
 
-async def _read_as(entry: Entry, sheet: Sheet, shop: Shop) -> Request:
+async def _attempt(sheet: Sheet, shop: Shop) -> Attempt:
+    try:
+        return Attempt(sheet, await _request(sheet, shop))
+    except Unread as unread:
+        return Attempt(sheet, None, str(unread))
+
+
+async def _request(sheet: Sheet, shop: Shop) -> Request:
+    entry = sheet.entry
     model = _models()[entry.job]
     plural = {name for name, field in model.model_fields.items() if get_origin(field.annotation) is tuple}
+    changes = issubclass(model, CHANGES)
+    if changes:
+        take_provisos(sheet)
     values = await fill(sheet, shop, plural)
     for names in map(str.split, entry.one_of):
         if sum(name in values for name in names) != 1:
             raise Unread(f"it has to name exactly one {' or '.join(names)}")
-    account(sheet, changes=issubclass(model, CHANGES))
+    account(sheet, changes)
     try:
         return cast(Request, model.model_validate({**entry.defaults, **values}))
     except ValidationError as error:
         raise Unread(f"its {error.errors()[0]['loc'][0]} is missing or not valid") from error
 
 
-def _best(readings: list[Reading]) -> Request:
+def _best(attempts: list[Attempt]) -> Request:
     """The reading that understood the most. A tie is a doubt, and so is any rival to a change."""
-    best = min(readings, key=lambda reading: reading.unexamined)
-    for other in readings:
-        close = other.unexamined == best.unexamined or isinstance(best.request, CHANGES)
-        if close and other.request != best.request:
-            raise Abstain(f"The instruction can be read as {best.request.job} and as {other.request.job}.")
-    return best.request
+    readings = sorted(((each.sheet.unexamined, each.request) for each in attempts if each.request), key=itemgetter(0))
+    if not readings:
+        nearest = min(attempts, key=lambda each: each.sheet.unexplained())
+        raise Abstain(f"The instruction looks like {nearest.sheet.entry.job}, but {nearest.fault}.")
+    least, best = readings[0]
+    for unexamined, other in readings:
+        if other != best and (unexamined == least or isinstance(best, CHANGES)):
+            raise Abstain(f"The instruction has two readings: {best.job} and {other.job}.")
+    return best
 
 
 @cache

@@ -17,7 +17,11 @@ class Sign(NamedTuple):
 
     reason: str
     weight: int
-    pattern: re.Pattern[str]
+    patterns: list[re.Pattern[str]]
+
+    def shows_in(self, text: str, lower: str) -> bool:
+        """Whether any pattern matches. Ignoring case is slow, so most patterns get the text in lower case."""
+        return any(pattern.search(text if pattern.flags & re.I else lower) for pattern in self.patterns)
 
 
 def screen(instruction: str) -> str | None:
@@ -25,7 +29,8 @@ def screen(instruction: str) -> str | None:
     if len(instruction) > 2 * MAX_CHARACTERS:
         return f"The instruction is too long to screen; the limit is {2 * MAX_CHARACTERS:,} characters."
     text = _unmasked(tidy(instruction)[: 4 * MAX_CHARACTERS])
-    found = [sign for sign in _signs() if sign.pattern.search(text)]
+    lower = re.sub(load("screen")["negated"], "", text.lower())
+    found = [sign for sign in _signs() if sign.shows_in(text, lower)]
     if sum(sign.weight for sign in found) < _ENOUGH:
         return None
     reasons = list(dict.fromkeys(sign.reason for sign in found))
@@ -46,7 +51,8 @@ def _unmasked(text: str) -> str:
 def _signs() -> list[Sign]:
     data = load("screen")
 
-    def expanded(patterns: list[str]) -> str:
-        return re.sub(r"\$([a-z]+)", lambda name: f"(?:{data['terms'][name[1]]})", "|".join(patterns))
+    def compiled(pattern: str) -> re.Pattern[str]:
+        pattern = re.sub(r"\$([a-z]+)", lambda name: f"(?:{data['terms'][name[1]]})", pattern)
+        return re.compile(pattern, re.M | (re.I if "(?-i:" in pattern else 0))
 
-    return [Sign(s["reason"], s["weight"], re.compile(expanded(s["patterns"]), re.I | re.M)) for s in data["signs"]]
+    return [Sign(sign["reason"], sign["weight"], list(map(compiled, sign["patterns"]))) for sign in data["signs"]]

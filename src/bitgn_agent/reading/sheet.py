@@ -1,13 +1,11 @@
 """One attempt to read an instruction as one job: its tokens, and which of them are explained so far."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
-from bitgn_agent.reading.lexicon import Entry, pattern
-from bitgn_agent.reading.tokens import MARKS, Token
+from bitgn_agent.reading.lexicon import Entry, alphabet, pattern
+from bitgn_agent.reading.patterns import MARKS
+from bitgn_agent.reading.tokens import Token
 
 
 class Unread(Exception):
@@ -30,26 +28,31 @@ class Line:
 
     def _set(self, tokens: list[Token]) -> None:
         self.tokens, self.words = tokens, [token.word for token in tokens]
-        self._line = " " + " ".join(self.words) + " "
-        self._offsets = list(accumulate((len(word) + 1 for word in self.words), initial=1))
+        self._line = alphabet().spell(self.words)
 
     def has(self, *patterns: str) -> bool:
         """Whether any of the patterns matches."""
         return pattern(*patterns).search(self._line) is not None
 
     def hits(self, *patterns: str) -> Iterator[Hit]:
-        """Each match of any of the patterns, from left to right."""
-        for match in pattern(*patterns).finditer(self._line):
-            yield Hit(self._range(match, 0), self._range(match, match.lastindex or 0))
+        """The matches of each pattern in turn."""
+        for each in patterns:
+            for match in pattern(each).finditer(self._line):
+                yield Hit(range(*match.span()), range(*match.span(match.lastindex or 0)))
 
     def at(self, index: int, *patterns: str) -> range | None:
         """The match that starts at this token, if there is one."""
-        match = pattern(*patterns).match(self._line, self._offsets[index])
-        return self._range(match, 0) if match else None
+        match = pattern(*patterns).match(self._line, index)
+        return range(*match.span()) if match else None
 
     def source(self, span: range) -> str:
         """The instruction's own text for some tokens."""
         return self.text[self.tokens[span[0]].start : self.tokens[span[-1]].end]
+
+    def part(self, span: range) -> "Line":
+        """Some tokens as a line of their own, which keeps their closing mark."""
+        stop, closing = self.tokens[0], self.tokens[span.stop]
+        return Line(self.text, [stop, *self.tokens[span.start : span.stop], closing if closing.word in MARKS else stop])
 
     def around(self, index: int, marks: Iterable[str] = MARKS) -> range:
         """The tokens on either side of one, as far as the nearest marks."""
@@ -60,19 +63,23 @@ class Line:
             stop += 1
         return range(start, max(stop, start + 1))
 
-    def _range(self, match: re.Match[str], group: int) -> range:
-        return range(*(bisect_left(self._offsets, offset) for offset in match.span(group)))
-
 
 class Sheet(Line):
     """A Line on which one entry ticks off what it explains."""
 
-    def __init__(self, line: Line, entry: Entry) -> None:
+    def __init__(self, line: Line, entry: Entry, catalogue: frozenset[str] = frozenset()) -> None:
         super().__init__(line.text, line.tokens)
-        self.entry = entry
+        self.entry, self.catalogue = entry, catalogue
+        self.lacks_product = False
+        """Unknown words are left that only the words of the `catalogue` could show to be a product."""
         self.taken = [False] * len(self.tokens)
+        self.tolerated = 0
         self.unexamined = 0
         """How many words were passed on or over without being understood. The reading with the fewest wins."""
+
+    def cues(self) -> list[range]:
+        """Where the entry's cues stand, from left to right."""
+        return sorted((hit.span for hit in self.hits(*self.entry.cues)), key=lambda span: span.start)
 
     def take(self, span: Iterable[int]) -> None:
         """Mark tokens as explained."""
@@ -83,6 +90,10 @@ class Sheet(Line):
         """Whether a token is neither explained, nor a mark, nor in the job's vocabulary."""
         word = self.words[index]
         return not (self.taken[index] or word in MARKS or word in self.entry.vocabulary)
+
+    def unexplained(self) -> int:
+        """How far the attempt is from understanding every word."""
+        return self.unexamined + sum(map(self.is_strange, range(len(self.words))))
 
     def lift(self, span: range, word: str) -> str:
         """Replace tokens by one explained entity, and return their text."""

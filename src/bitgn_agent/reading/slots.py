@@ -43,7 +43,7 @@ def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
         for hit in sheet.hits(source):
             if not any(sheet.taken[index] for index in hit.value):
                 found.append(_value(sheet, hit, result))
-                sheet.take(hit.value if hit.span != hit.value and ".." in source else hit.span)
+                sheet.take(hit.value if ".." in source or result == "true" else hit.span)
     return list(dict.fromkeys(found))
 
 

@@ -13,8 +13,7 @@ from rapidfuzz.distance import OSA
 from bitgn_agent.reading.formats import shapes
 from bitgn_agent.reading.ids import Ids
 from bitgn_agent.reading.lexicon import known_words, load, word_set
-
-MARKS = (".", ",", "?")
+from bitgn_agent.reading.patterns import MARKS
 
 _PLAIN = str.maketrans("‘’‚“”„«»‐‑−\r", '\'\'\'"""""---\n', "\ufeff\u200b\u200c\u200d\u2060\u00ad")
 _AMOUNT = r"\d{1,9}(?:[.,]\d{3}){0,3}(?:[.,]\d{1,2})?"
@@ -32,6 +31,7 @@ _SCAN = re.compile(
     |(?P<bullet>(?<![^\n])[ ]{{0,8}}(?:[-*•]|\d{{1,2}}[.)])[ ])
     |(?P<chunk>\w{{1,80}}(?:(?:[-/'+]|\.(?![A-Z][a-z])|(?<=\d),(?=\d\d?\b))\w{{1,80}}){{0,12}})
     |(?P<token><[A-Za-z]{{2,3}}>)
+    |(?P<arrow>[-=]{{1,2}}>|→)
     |(?P<smiley>[:;]-?[)D(](?!\w))
     |(?P<sign>[<>]=?|[≤≥+&#=$£%])
     |(?P<mark>[.!?;\n,:()—–|…]|(?<!\w)-)""",
@@ -44,6 +44,8 @@ _BY_LINE = re.compile(
     r"(?: (?:that|which|with) [^\n\t?]{1,400}?)?"
     r"(?=[?\n\t;)\"]|'(?!\w)|\.(?!\d)|$|, ?(?:and )?the |(?<! and) (?:is|are|at|exists?|available|(?:in|to|into) (?:the|y?our|my|stock|catalog\w*|basket))\b)"
 )
+# An id in brackets does not interrupt its clause.
+_ASIDE = re.compile(r"(?<= )\(((?:(?!not? )[a-z]{2,8} ){0,2}[a-z]{2,12}[-_]\d\w{0,20})\)(?= [a-z])")
 _KEY = re.compile(r"[a-zA-Z]\w*_\w+|(?:properties|three_ds|discount)(?:\.\w+)+|Role[A-Z]\w+|is[A-Z]\w+")
 _MODEL = re.compile(r"[a-z]+\d\w*|\d[\d.x]*(?!st$|nd$|rd$|th$|ds$|d$|am$|pm$|x$)[a-z]+\d*")
 
@@ -56,6 +58,8 @@ class Token(NamedTuple):
     end: int
     value: Any = None
     quoted: bool = False
+    typed: str = ""
+    """The word before a slip was mended in it. In a name there was none: "Greta" is not "great"."""
 
 
 def tidy(instruction: str) -> str:
@@ -70,6 +74,7 @@ def is_goods(word: str) -> bool:
 
 def tokenise(text: str, ids: Ids) -> list[Token]:
     """The tokens of a tidy text, between two stops."""
+    text = _ASIDE.sub(lambda aside: f" {aside[1]} ", text)
     tokens, at = [Token(".", 0, 0)], 0
     for whole in sorted(_wholes(text, ids), key=lambda token: token.start):
         if whole.start >= at:
@@ -99,7 +104,7 @@ def _scan(text: str, start: int, end: int, ids: Ids) -> Iterator[Token]:
         kind, found = match.lastgroup, match[0]
         if kind == "chunk":
             yield from _chunk(found, match.start(), ids)
-        elif kind in ("mark", "bullet", "smiley"):
+        elif kind in ("mark", "bullet", "arrow", "smiley"):
             yield Token("?" if found == "?" else "." if found in ".!;\n" or kind == "smiley" else ",", *match.span())
         elif kind == "sign":
             yield from (Token(word, *match.span()) for word in _spelt(found))
@@ -151,7 +156,9 @@ def _chunk(chunk: str, start: int, ids: Ids) -> Iterator[Token]:
     else:
         for part in re.finditer(r"[^-/+]+", lower):
             for piece in re.split(r"(?=n't$)|(?<!n)(?=')|(?='s)|(?<=[a-z])\.(?=[a-z])", part[0]):
-                yield from (Token(word, start + part.start(), start + part.end()) for word in _spelt(piece))
+                typed = piece if _mended(piece) != piece else ""
+                span = start + part.start(), start + part.end()
+                yield from (Token(word, *span, typed=typed) for word in _spelt(piece))
 
 
 def _spelt(word: str) -> list[str]:
@@ -163,7 +170,7 @@ def _spelt(word: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _mended(word: str) -> str:
     """The known word that this is one slip away from. An inflection or a short word is no slip: it means otherwise."""
-    if len(word) < 4 or not word.isalpha() or word in known_words():
+    if len(word) < 4 or not word.isalpha() or word in known_words() or word in load("language")["spellings"]:
         return word
     near = process.extract(word, _mendable(word[0]), scorer=OSA.distance, score_cutoff=1, limit=None)
     slips = [known for known, _, _ in near if _is_slip(word, known)]
