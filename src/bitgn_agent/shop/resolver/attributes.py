@@ -57,7 +57,7 @@ def _equal(said: Phrase, value: str, unit: str) -> bool:
     said = _without_tail(said, len(own))
     if flag(value) is not None and said != own:
         return flag(value) == flag(" ".join(said) or "yes")
-    if len(own) == 1 and own[0][0].isdigit() and said and said[0][0].isdigit():
+    if len(own) == 1 and own[0][0].isdecimal() and said and said[0][0].isdecimal():
         return _same_amount(said, amount(float(own[0]), unit))
     return _figures(said) == _figures(own) or (said[:-1] == own and said[-1] in knowledge().units)
 
@@ -72,7 +72,7 @@ def _without_tail(said: Phrase, length: int) -> Phrase:
 
 
 def _same_amount(said: Phrase, actual: Amount) -> bool:
-    if any(word[0].isdigit() for word in said[1:]):
+    if any(word[0].isdecimal() for word in said[1:]):
         return False
     stated = amount(float(said[0]), said[1] if said[1:] else "")
     if stated.unit and actual.unit:
@@ -81,4 +81,4 @@ def _same_amount(said: Phrase, actual: Amount) -> bool:
 
 
 def _figures(words: Phrase) -> list[str | float]:
-    return [float(word) if word[0].isdigit() else word for word in words]
+    return [float(word) if word[0].isdecimal() else word for word in words]

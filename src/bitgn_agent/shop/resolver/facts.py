@@ -103,7 +103,7 @@ def flattened(properties: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def key_words(key: str) -> tuple[str, ...]:
     """The stems of a property's key, in snake case or camel case."""
-    return phrase(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).replace("m2", "sqm"))
+    return phrase(re.sub(r"(mm?)2$", r"sq\1", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key)))
 
 
 def unit_of(key: str) -> str:
@@ -148,10 +148,13 @@ def _add_measures(facts: Facts, terms: tuple[Term, ...]) -> None:
         if isinstance(term, str):
             word = term
             continue
-        label = term.unit or f"after {word}"
-        while label in facts.measures and terms is facts.name:
-            label += " next"
-        facts.measures.setdefault(label, term)
+        if term.unit:
+            facts.measures.setdefault(term.unit, term)
+        if not term.unit or (word and word not in knowledge().vocabulary):
+            label = f"after {word}"
+            while label in facts.measures:
+                label += " next"
+            facts.measures[label] = amount(term.number)
 
 
 def _add_property(facts: Facts, key: str, value: str) -> None:

@@ -33,19 +33,19 @@ class Family:
             # In "XP 30" beside an "XP 20", 30 is the battery's model, whatever else holds 30 litres.
             models = {v: v.measures[label] for v in self.variants if (label := f"after {term.after}") in v.measures}
             if len(set(models.values())) > 1 and term.after not in knowledge().vocabulary:
-                return [v for v, model in models.items() if model == term]
+                return [v for v, model in models.items() if model.number == term.number]
             return self.firm_holders(term) or having
         if term in (STANDARD, SPECIAL) and not having:
             usual = standard(self.variants, said)
             return usual if term == STANDARD else [v for v in self.variants if v not in usual] or self.variants
         if not having and (rivals := self.rivals(term)):
-            return [v for v in self.variants if v not in rivals]
+            return [v for v in self.variants if v not in rivals and term in knowledge().unmarked]
         return having or [v for v in self.variants if term in v.background]
 
     def rivals(self, term: Term) -> Pool:
         """The variants that a term is false of, as "cordless" is of a corded one."""
         others = {word for group in knowledge().rivals if term in group for word in group if word != term}
-        return [v for v in self.variants if any(v.support(word) >= STATED for word in others)]
+        return [v for v in self.variants if any(v.support(word) for word in others)]
 
     def accounts_for(self, term: Term) -> bool:
         """Whether a term means something when said of this family."""

@@ -61,6 +61,7 @@ class Knowledge:
     suggests: Mapping[frozenset[str], frozenset[str]]
     explains: Mapping[frozenset[str], frozenset[str]]
     rivals: tuple[frozenset[str], ...]
+    unmarked: frozenset[str]
     goods: frozenset[str]
     numbers: Mapping[str, float]
     units: Mapping[str, tuple[str, float]]
@@ -100,6 +101,7 @@ def knowledge() -> Knowledge:
         suggests=links(trade["suggests"]),
         explains=links(trade["explains"]),
         rivals=tuple(map(listed, trade["rivals"])),
+        unmarked=listed(trade["unmarked"]),
         goods=listed(trade["goods"]),
         numbers={stem(word): float(value) for word, value in language["numbers"].items()},
         units={

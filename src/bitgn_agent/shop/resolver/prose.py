@@ -100,6 +100,9 @@ def _lacks_goods(said: Sequence[Term], best: Sequence[Family], index: Index) -> 
     goods = [term for term in said if term in knowledge().goods]
     if not goods or not index.brands or any(family.accounts_for(term) for family in best for term in goods):
         return False
+    sorts = set().union(*knowledge().rivals)
+    if any(term in family.kind - sorts for family in best for term in said):
+        return False
     brands = [index.holders(term) for term in said if term in index.brands and term not in goods]
     return not any(all(sku in brand for brand in brands) for term in goods for sku in index.holders(term))
 
@@ -117,7 +120,7 @@ def _contradicts(description: Description, family: Family, index: Index) -> bool
 
     def refuted(term: Term) -> bool:
         if isinstance(term, str):
-            return bool(family.rivals(term))
+            return family.rivals(term) == family.variants
         if term.unit:
             return term.unit in units
         # A small number that opens the description may be how many are wanted.

@@ -39,6 +39,8 @@ def stem(word: str) -> str:
     """A lower-case word without its plural or -ing."""
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
+    if word in ("knives", "leaves", "shelves", "halves"):
+        return word[:-3] + ("fe" if word == "knives" else "f")
     if word.endswith(("sses", "xes", "ches", "shes")) and len(word) > 4:
         return word[:-2]
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "mains", "besides")):

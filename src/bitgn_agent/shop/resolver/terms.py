@@ -23,7 +23,7 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?<![\w.-])(\d{1,4})(?:-| to )(?=\d{1,4}[ -]?(?:pc|piece))", r"between \1 and "),
         (r'(?<=\d)(?:"|in\b)', " inch "),
         (r"(?<=\d)(?:a| ?A)\b", " amp "),
-        (r"(?i)(?<=\d) ?m2\b", " sqm "),
+        (r"(?i)(?<=\d) ?(mm?)2\b", r" sq\1 "),
         (r"(?i)\b(l|m|lit(?:re|er)s?)(?:/| per | an? )(?:h|hr|hour|min|minute|s|second)\b", r"\1"),
         (r"(?<=\d) ?°[CF]?", " degree "),
         (r"(?i)\bw/o\b", " without "),
@@ -86,6 +86,8 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
     general = knowledge().vocabulary
     if not word.isalpha() or word in catalogue or word in general:
         return (word,)
+    if word.startswith("un") and (root := next((f for f in _other_forms(word[2:]) if f in catalogue), None)):
+        return "non", root
     for form in _other_forms(word):
         if form in catalogue or form in general:
             return (form,)
@@ -115,7 +117,7 @@ def terms_of(words: Sequence[str]) -> list[Term]:
     at = 0
     while at < len(words):
         word, following = words[at], words[at + 1 : at + 5]
-        if not word[0].isdigit():
+        if not word[0].isdecimal():
             terms.append(word)
         elif _counts_batteries(float(word), following) and not _ends_a_model(terms):
             terms.append(Amount(float(word), BATTERIES, float(word)))
@@ -161,6 +163,8 @@ def _numerals(words: Sequence[str]) -> list[str]:
 def _joined(total: float, value: float, between: str) -> float | None:
     if between == "point":
         return total + value / 10
+    if between == "hundred" and value < 10:  # a hundred eight-millimetre plugs
+        return None
     if value >= 100:
         return total - total % 100 + total % 100 * value
     return total + value if total >= 20 and total % (10 if value < 10 else 100) == 0 else None
@@ -179,7 +183,7 @@ def _counts_batteries(number: float, following: Sequence[str]) -> bool:
     if number > 4 or not rest:
         return False
     return rest[0] == "battery" or (
-        len(rest) > 1 and rest[1] == "ah" and (rest[0][0].isdigit() or rest[0] in known.numbers)
+        len(rest) > 1 and rest[1] == "ah" and (rest[0][0].isdecimal() or rest[0] in known.numbers)
     )
 
 

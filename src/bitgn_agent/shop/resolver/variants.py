@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from bitgn_agent.shop.resolver.description import Description, Wish
-from bitgn_agent.shop.resolver.facts import NAMED, STATED
+from bitgn_agent.shop.resolver.facts import NAMED, STATED, Facts
 from bitgn_agent.shop.resolver.family import PLAIN, Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.resolution import Resolution, found, unsure
@@ -113,8 +113,14 @@ def _closest(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
 def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
     """The one variant in mind, or all that the description leaves open."""
     telling = [term for term in family.filters(said) if _tells(term, family)]
-    scores = [sum(v.support(term) for term in telling if term not in knowledge().loose) for v in pool]
-    pool = [v for v, score in zip(pool, scores, strict=True) if score > max(scores) - 0.01]
+    loose = knowledge().loose
+
+    def firmness(v: Facts) -> tuple[float, int]:
+        exact = sum(v.support(term) for term in telling if term not in loose)
+        return round(exact, 2), sum(v.support(term) >= STATED for term in telling if term in loose)
+
+    firmest = max(map(firmness, pool), default=None)
+    pool = [v for v in pool if firmness(v) == firmest]
     pool = _quoted(pool, said)
     if len(pool) < 2 or PLAIN in said:
         return plainest(pool, said)
