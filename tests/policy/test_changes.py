@@ -45,6 +45,8 @@ async def verdict(scene, request):
     ("path", "bullet", "expected"),
     [
         (CHECKOUT, "The basket has no `discount`.", Outcome.OK),
+        (CHECKOUT, "No line has a `quantity` above `0`.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "Every line has a quantity of at most 99.", Outcome.OK),
         (CHECKOUT, "The basket has a `discount`.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The basket subtotal is at most EUR 0.50.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The basket subtotal is at least 50 cents.", Outcome.OK),

@@ -122,6 +122,12 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         "in_stock",
         lambda f: _among("basket.in_stock", [True]),
     ),
+    (
+        rf"^(?:no (?:basket )?line\b.{{0,12}}`?quantity`? (?:of |is )?(?:{_COMPARISONS['>']})"
+        rf"|(?:every|each) (?:basket )?line\b.{{0,12}}`?quantity`? (?:of |is )?(?:{_COMPARISONS['<=']})) `?(\d+)\b`?",
+        "",
+        lambda f: [{"fact": "basket.max_quantity", "test": "<=", "values": [int(f[1])]}],
+    ),
     (r"\bexactly one\b(?=.*\b(?:sku|product))", "one_product", lambda f: []),
     (r"(?:`three_ds.status`.{0,12})?\brecoverable\b(?=.*\b(?:table|list|below))", "recoverable", lambda f: []),
     (r"\bamount rules\b", "percent", lambda f: []),

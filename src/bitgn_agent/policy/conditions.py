@@ -22,6 +22,7 @@ FACTS = {
     "basket.in_stock": "true when the basket's store has every line today",
     "basket.subtotal_cents": "the lines at today's prices",
     "basket.line_count": "the number of lines",
+    "basket.max_quantity": "the units on the largest line",
     "basket.<field>": "any field of the basket, such as status, store_id or discount.percent",
     "payment.<field>": "any field of the payment, such as status, amount_cents or three_ds.attempts",
     "return.<field>": "any field of the return, such as status or reason_code",

@@ -104,6 +104,8 @@ class Case:
                 facts["basket"]["subtotal_cents"] = await subtotal(shop, basket)
             elif name == "basket.line_count" and basket:
                 facts["basket"]["line_count"] = len(quantities(basket))
+            elif name == "basket.max_quantity" and basket:
+                facts["basket"]["max_quantity"] = max(quantities(basket).values(), default=0)
             elif name.startswith("store.") and placed and (store := await shop.record("store", placed.get("store_id"))):
                 facts["store"] = store.data
 
