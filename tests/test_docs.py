@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -37,11 +38,10 @@ def fences(text, *languages):
 
 
 def script(text):
-    """A page's fences as one shell session."""
-    steps = (
-        body if kind == "sh" else f"python - <<'PYTHON'\n{body}PYTHON\n" for kind, body in fences(text, "sh", "python")
-    )
-    return "".join(steps)
+    """A page's fences as one shell session. Python fences that follow one another are one program."""
+    groups = groupby(fences(text, "sh", "python"), lambda fence: fence[0])
+    steps = ((kind, "".join(body for _, body in group)) for kind, group in groups)
+    return "".join(body if kind == "sh" else f"python - <<'PYTHON'\n{body}PYTHON\n" for kind, body in steps)
 
 
 def run(text, folder):

@@ -61,7 +61,7 @@ def test_a_won_trial_replays_unchanged_from_its_recording_alone(runs, family):
     assert record(runs, family) == 1
     command("snapshot", "latest", "t01")
     before, result = on_disk("snapshots"), command("replay")
-    assert (result.exit_code, result.stdout) == (0, "PASS snapshots/run-1-t01\n")
+    assert (result.exit_code, result.stdout) == (0, "PASS snapshots/folder-1-t01\n")
     assert on_disk("snapshots") == before
 
 
@@ -178,6 +178,7 @@ def test_policy_names_the_rule_that_it_does_not_understand(shop):
         ("ask hello --workspace . --engine loop", "needs a model"),
         ("ask --workspace . --instruction-file gone.txt", "gone.txt cannot be read"),
         ("shop x --family juggling", "no family 'juggling'"),
+        ("shop x --family sql_incident", "a folder cannot hold"),
         ("policy .", "holds no policy"),
         ("replay", "no saved case in snapshots"),
     ],

@@ -78,7 +78,7 @@ def test_a_peers_run_is_compared_with_ours_and_an_unplayed_task_is_not_cleared(r
     assert lines[3:7] == [
         "outcome: -t01 +t07",
         "1 cleared (-), 1 new (+), 0 unchanged",
-        "to see a new one: bitgn-agent trace run-1 t07",
+        "to see a new one: bitgn-agent trace folder-1 t07",
         "graded on one side only: t09",
     ]
 

@@ -17,6 +17,8 @@ def save(folder: Path, family: str, seed: int) -> cases.Metadata:
         case = arena.pose(family, seed, branch=arena.branches(family)[0])
     except ValueError as error:
         raise BadInput(str(error)) from None
+    if case.database and case.database.tmpdir:
+        raise BadInput(f"{family} needs a /bin/sql that fails, which a folder cannot hold; choose another family.")
     expect = case.expect
     metadata = cases.Metadata(
         version=cases.CASE_VERSION,

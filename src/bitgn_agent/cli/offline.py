@@ -83,7 +83,7 @@ def policy(
     folder: Annotated[Path, Argument(metavar="DIR", help="A shop's folder, or a saved case.")],
     context_date: ContextDate = None,
 ) -> None:
-    """Show the figures and conditions read from a shop's documents, and what was not understood."""
+    """Show the rules read from a shop's documents, and any not understood."""
     from bitgn_agent import api
     from bitgn_agent.cli import telling
 
@@ -102,7 +102,7 @@ def snapshot(
     output: Annotated[Path | None, Option(metavar="DIR", help="[default: snapshots/<run>-<task>]")] = None,
     runs_root: RunsRoot = Path("runs"),
 ) -> None:
-    """Save one trial as a case: its workspace, instruction and expectation."""
+    """Save one trial as a case to replay."""
     from bitgn_agent.cli import arena_shop, telling
     from bitgn_agent.reports import history
     from bitgn_agent.reports.snapshot import take
@@ -111,7 +111,7 @@ def snapshot(
     with printing.explained():
         found = history.find(run, runs_root)
         trial = found.trial(task)
-        folder = output or Path("snapshots", file_name(f"{found.record.run_id}-{trial.task_id}"))
+        folder = output or Path("snapshots", file_name(f"{found.name}-{trial.task_id}"))
         telling.case(folder, take(found, trial, folder, arena_shop.behind(trial)))
 
 
@@ -124,7 +124,7 @@ def replay(
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Run saved cases again without the platform, and say what changed."""
+    """Run saved cases offline, and say what changed."""
     import asyncio
 
     from bitgn_agent.cli import telling

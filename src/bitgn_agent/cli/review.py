@@ -78,7 +78,7 @@ def trace(
     full: Annotated[bool, Option("--full", help="Show every call, and the conversations with models.")] = False,
     runs_root: RunsRoot = Path("runs"),
 ) -> None:
-    """Tell one trial: how it was read, which rule decided, and on what evidence."""
+    """Tell how one trial was read and decided, and on what evidence."""
     from bitgn_agent.reports import causes, history, story
 
     with printing.explained():

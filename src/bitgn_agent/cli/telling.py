@@ -29,7 +29,9 @@ def reply(instruction: str, told: Reply, applied: bool) -> None:
     for text in _gaps(told.never_recorded):
         printing.line(text)
     if told.changes:
-        printing.line("The folder was changed." if applied else "Nothing was written; --apply changes the folder.")
+        printing.line(
+            "The folder was changed." if applied else "Nothing was written: only --workspace with --apply does that."
+        )
 
 
 def reply_as_json(told: Reply, applied: bool) -> None:

@@ -28,6 +28,11 @@ class Run:
     ours: bool = True
 
     @property
+    def name(self) -> str:
+        """What to call it in a command. A local platform may repeat an id, but no two runs share a folder."""
+        return self.path.absolute().parent.name if self.path.name == RUN_FILE else self.record.run_id
+
+    @property
     def graded(self) -> list[TrialRecord]:
         """The trials that the grader judged: not sealed, force-closed or left unstarted."""
         return [trial for trial in self.record.trials if trial.state == "done" and trial.score is not None]
@@ -134,7 +139,7 @@ def find_all(name: str, root: Path) -> History:
         if len(series) <= RECENT.index(name):
             raise BadInput(f"There is only one run of {runs[-1].record.benchmark} in {root}, so none is previous.")
         return History([series[-1 - RECENT.index(name)]])
-    if named := [run for run in runs if name in (run.record.run_id, run.path.parent.name)]:
+    if named := [run for run in runs if name in (run.record.run_id, run.name)]:
         return History(named[-1:])
     if name in RECENT:
         raise BadInput(f"There is no run in {root} yet; make one with run-benchmark, or name another --runs-root.")
@@ -145,5 +150,5 @@ def find(name: str, root: Path) -> Run:
     """The one run that an argument names."""
     runs = find_all(name, root).runs
     if len(runs) > 1:
-        raise BadInput(f"{name} holds {len(runs)} runs; name one, such as {runs[-1].record.run_id}.")
+        raise BadInput(f"{name} holds {len(runs)} runs; name one, such as {runs[-1].name}.")
     return runs[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bitgn_agent.core.runfile import TrialRecord
 from bitgn_agent.reports import noise
 from bitgn_agent.reports.causes import cause, family, faults, standing
-from bitgn_agent.reports.history import Run, natural
+from bitgn_agent.reports.history import RUN_FILE, Run, natural
 from bitgn_agent.reports.inputs import BadInput
 
 _APART = ("sealed", "pending", "force-closed", "not started")
@@ -110,7 +110,7 @@ def _cleared_and_new(before: Sequence[Run], after: Sequence[Run]) -> Iterator[Li
     yield Line(0, f"{len(was - now)} cleared (-), {len(now - was)} new (+), {len(was & now)} unchanged")
     if fresh := [(run, trial) for run in after for trial in _short(run) if (cause(trial), trial.task_id) in now - was]:
         run, trial = fresh[0]
-        which = run.record.run_id if run.ours else str(run.path)
+        which = run.name if run.path.name == RUN_FILE else str(run.path)
         yield Line(0, f"to see a new one: bitgn-agent trace {shlex.join((which, trial.task_id))}")
     if old ^ new:
         yield Line(0, f"graded on one side only: {' '.join(sorted(old ^ new, key=natural))}")

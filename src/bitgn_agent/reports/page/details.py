@@ -46,7 +46,7 @@ def _trial(run: Run, trial: TrialRecord) -> dict[str, object]:
         events, problems = [], [story.Row("Trace", str(error))]
     state, spans = standing(trial, run.record), story.timeline(events)
     rows = [*story.tell(trial, events), *problems]
-    which = shlex.join((run.record.run_id, trial.task_id))
+    which = shlex.join((run.name, trial.task_id))
     return {
         "task": trial.task_id,
         "standing": state,
