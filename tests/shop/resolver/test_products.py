@@ -32,8 +32,8 @@ def test_every_product_is_found_by_its_name_and_by_its_sku(name):
         ("2 of 2x6ah norvik njs 260 kit", "JIG-6AH"),
         ("2×6,0 Ah Nörvik NJS‑260 kit", "JIG-6AH"),
         ("norvik njs 260, bare or the big kit", "JIG-BODY JIG-6AH"),
-        ("norvik njs 260 kit, battery size not sure", "JIG-2AH JIG-6AH"),
-        ("norvik njs 260 not the compact battery kit", "JIG-BODY JIG-6AH"),
+        ("norvik njs 260 kit, battery size undecided", "JIG-2AH JIG-6AH"),
+        ("norvik njs 260 not the little battery kit", "JIG-BODY JIG-6AH"),
         ("No battery: Norvik NJS 260. Don't make me repeat it.", "JIG-BODY"),
         ("six-amp norvik njs 260 packs", "JIG-6AH"),
         ("the Norvik jigsaw", "JIG-BODY JIG-2AH JIG-6AH"),
@@ -114,8 +114,9 @@ def test_a_shortlist_is_one_whole_family():
 
 
 def test_without_names_only_a_model_code_is_plainly_absent():
-    assert resolve_product("xq18 kit, battery size not sure", [], []) == NoMatch()
+    assert resolve_product("xq18 kit, battery size undecided", [], []) == NoMatch()
     assert resolve_product("a cordless drill", [], []) == Unsure(())
+    assert resolve_product("an E27 bulb", [], []) == Unsure(())
 
 
 def test_an_overlong_description_is_not_read():

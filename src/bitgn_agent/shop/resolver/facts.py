@@ -134,7 +134,7 @@ def _from_name(sku: str, name: str) -> Facts:
 
 
 def _compound_parts(name: str) -> Iterator[str]:
-    """For "EasyGrassCut": easy, grass, cut, easygrass and grasscut."""
+    """For "QuickTurfCut": quick, turf, cut, quickturf and turfcut."""
     for compound in re.findall(r"\b(?:[A-Z][a-z]{2,20}){2,4}\b", unaccented(name)):
         parts = [part.lower() for part in re.findall(r"[A-Z][a-z]+", compound)]
         for start in range(len(parts)):

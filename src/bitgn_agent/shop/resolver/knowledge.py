@@ -63,6 +63,7 @@ class Knowledge:
     rivals: tuple[frozenset[str], ...]
     unmarked: frozenset[str]
     goods: frozenset[str]
+    standards: frozenset[str]
     numbers: Mapping[str, float]
     units: Mapping[str, tuple[str, float]]
     scales: Mapping[str, Scale]
@@ -102,6 +103,7 @@ def knowledge() -> Knowledge:
         explains=links(trade["explains"]),
         rivals=tuple(map(listed, trade["rivals"])),
         unmarked=listed(trade["unmarked"]),
+        standards=listed(trade["standards"]),
         goods=listed(trade["goods"]),
         numbers={stem(word): float(value) for word, value in language["numbers"].items()},
         units={

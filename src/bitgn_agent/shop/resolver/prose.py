@@ -87,6 +87,8 @@ def _is_absent(text: str, description: Description, best: Sequence[Family], inde
     """Whether the description plainly names something that the catalogue lacks."""
     said = description.mentioned
     codes = [content(code) for code in _MODEL_CODE.findall(unaccented(text).lower())]
+    if not index.brands:  # With no names to go by, E27 or IP44 may well be in stock.
+        codes = [code for code in codes if knowledge().standards.isdisjoint(code[:1])]
     models = [term for code in codes for term in code if term in said and term not in knowledge().vocabulary]
     if any(not index.holders(term) and not any(f.accounts_for(term) for f in best) for term in models):
         return True
