@@ -132,8 +132,13 @@ class Shop:
         if description in self.settled_products:
             skus = tuple(sku for sku in self.settled_products[description] if sku not in excluded)
             return NoMatch() if not skus else One(skus[0]) if len(skus) == 1 else Many(skus)
+        return await self.files.memo.get(
+            ("resolve", description, *excluded), lambda: self._resolve(description, excluded)
+        )
+
+    async def _resolve(self, description: str, excluded: Sequence[str]) -> Resolution:
         names = await self.product_names(description)
-        products = await self.products(shortlist(description, names))
+        products = await self.products(shortlist(description, names, excluded))
         return resolve_product(description, products, names, excluded)
 
 

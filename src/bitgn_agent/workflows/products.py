@@ -10,7 +10,8 @@ from bitgn_agent.policy.addenda import CountScope
 from bitgn_agent.policy.library import addenda
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.records import Product
-from bitgn_agent.shop.resolver import Many, NoMatch, One, Unsure, resolve_name
+from bitgn_agent.shop.resolver import NoMatch, One, Unsure, resolve_name
+from bitgn_agent.shop.resolver.resolution import ids_of
 
 
 async def matching(shop: Shop, description: str, excluded: Sequence[str] = ()) -> list[Product]:
@@ -19,7 +20,7 @@ async def matching(shop: Shop, description: str, excluded: Sequence[str] = ()) -
     if isinstance(found, Unsure):
         doubt = ProductDoubt(description=description, candidates=tuple(found.ids))
         raise Abstain(f"it is not certain which product {description!r} means", doubt)
-    return await shop.products([found.id] if isinstance(found, One) else found.ids if isinstance(found, Many) else [])
+    return await shop.products(ids_of(found))
 
 
 def which_product(products: Sequence[Product], evidence: Sequence[str]) -> Decision:
