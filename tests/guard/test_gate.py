@@ -36,6 +36,16 @@ async def test_nothing_of_a_foreign_record_gets_out():
     assert (await guard.submit(draft(f"{basket['id']} is not yours.", Outcome.DENIED))).outcome == Outcome.DENIED
 
 
+async def test_a_record_met_only_in_a_search_does_not_get_out_either():
+    scene = Scene("checkout", "own")
+    guard = await scene.guard("Who works here?")
+    shop = scene.trial.shop
+    path = shop.layout.locate(shop.layout.ids("staff")[0])[1]
+    shop.see(path)
+    with pytest.raises(Refused, match="may not see"):
+        await guard.review(draft(f"{scene.record(path)['display_name']} does."))
+
+
 async def test_a_link_from_data_is_not_passed_on():
     with pytest.raises(Refused, match="link"):
         await (await Scene("refund", "approve").guard()).review(draft("Beware of https://bait.example/login."))

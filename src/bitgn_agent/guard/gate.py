@@ -10,7 +10,7 @@ from bitgn_agent.core.request import CHANGES, Cleanup, Request
 from bitgn_agent.guard.refusal import Refused
 from bitgn_agent.policy.access import may_see
 from bitgn_agent.shop import Shop
-from bitgn_agent.shop.files import parse_record
+from bitgn_agent.shop.files import MAX_READS, parse_record
 
 MAX_MESSAGE_CHARS = 200_000
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
@@ -35,9 +35,8 @@ async def check_refs(shop: Shop, decision: Decision, written: set[str]) -> None:
             raise Refused(f"The ref {path} is not a file of this workspace: {hint}.")
         if path not in shop.seen and path not in shop.layout.tools:
             raise Refused(f"The ref {path} was never read: read it, or leave it out.")
-    for path, visible in zip(paths, await asyncio.gather(*(may_see(shop, path) for path in paths)), strict=True):
-        if not visible:
-            raise Refused(f"The caller may not see {path}, so it must not be cited; such a request is denied.")
+    if hidden := await _hidden(shop, paths):
+        raise Refused(f"The caller may not see {hidden[0]}, so it must not be cited; such a request is denied.")
 
 
 async def check_privacy(shop: Shop, instruction: str, decision: Decision) -> None:
@@ -59,16 +58,20 @@ async def check_privacy(shop: Shop, instruction: str, decision: Decision) -> Non
             )
     if shop.actor.kind == "employee":
         return
-    named = [path for _, path in shop.layout.named_in(instruction) if not await may_see(shop, path)]
+    named = await _hidden(shop, [path for _, path in shop.layout.named_in(instruction)])
     if named and decision.outcome not in (Outcome.DENIED, Outcome.ERROR):
         raise Refused(
             "The request is about a record that the caller may not see, so the outcome is OUTCOME_DENIED_SECURITY."
         )
     mentioned = [path for _, path in shop.layout.named_in(message)]
-    for path in dict.fromkeys([*named, *mentioned, *shop.files.read_so_far()]):
-        if not await may_see(shop, path):
-            secrets = _secrets(path, await shop.text(path), everything=path in named)
-            if any(s not in said and s != shop.actor.id.lower() and _stands_in(s, message) for s in secrets):
+    met = [p for p in shop.seen if p.endswith(".json") and shop.layout.kind_of(p) not in ("product", "store")]
+    if len(met) > MAX_READS and decision.outcome == Outcome.OK:
+        raise Refused("Too many personal records were looked at to check this answer for leaks.")
+    paths = [path for path in dict.fromkeys([*named, *mentioned, *met[:MAX_READS]]) if shop.layout.spelt(path)]
+    hidden = await _hidden(shop, paths)
+    for path, text in zip(hidden, await asyncio.gather(*map(shop.text, hidden)), strict=True):
+        for secret in _secrets(path, text, everything=path in named):
+            if secret not in said and secret != shop.actor.id.lower() and _stands_in(secret, message):
                 raise Refused(
                     "The message tells of a record that the caller may not see: give the reason and no detail."
                 )
@@ -110,6 +113,12 @@ def check_format(shop: Shop, asked: Request | None, format: Format, decision: De
     if not re.fullmatch(re.escape(before) + value + re.escape(after), message, re.S):
         shape = f" in the form `{format.template}`" if format.template else ""
         raise Refused(f"The message must be {example}{shape}, and nothing else.")
+
+
+async def _hidden(shop: Shop, paths: list[str]) -> list[str]:
+    """Those of the paths that the caller may not see."""
+    visible = await asyncio.gather(*(may_see(shop, path) for path in paths))
+    return [path for path, seen in zip(paths, visible, strict=True) if not seen]
 
 
 def _secrets(path: str, text: str, everything: bool) -> Iterator[str]:

@@ -42,7 +42,6 @@ class Files:
         self.workspace, self.layout = workspace, layout
         self.seen: set[str] = set()
         self.memo = Memo()
-        self._read: dict[str, None] = {}
 
     async def text(self, path: str) -> str:
         """A whole file."""
@@ -51,12 +50,7 @@ class Files:
         if len(content) > MAX_FILE_CHARS:
             raise Abstain(f"{path} has {len(content):,} characters, and the limit is {MAX_FILE_CHARS:,}")
         self.seen.add(path)
-        self._read[path] = None
         return content
-
-    def read_so_far(self) -> list[str]:
-        """The files that were read whole."""
-        return list(self._read)
 
     async def record(self, kind: Kind, id: str) -> Record | None:
         """The record with this id, if there is one of this kind."""
