@@ -62,6 +62,14 @@ async def test_a_doubtful_change_goes_on_to_the_loop(instruction, small, main):
     assert (played.result.engine, played.sandbox.files) == ("loop", case.files)
 
 
+async def test_a_misreading_that_leads_nowhere_does_not_bind_the_loop():
+    case = posed("checkout", "own", "Ring up my things, lickety-split")
+    misreading = call("job_stock_total", product="things", store="my")
+    answer = call("answer", message="Not a number.", outcome="OUTCOME_OK")
+    played = await play("auto", case, misreading, answer)
+    assert (played.result.engine, played.sandbox.answered.message) == ("loop", "Not a number.")
+
+
 async def test_a_description_is_settled_among_the_candidates_only():
     sandbox = arena.Sandbox(posed("sku_lookup", "one"))
     trial = await open_trial("Which is it?", sandbox, [].append)

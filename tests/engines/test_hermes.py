@@ -24,7 +24,7 @@ server = json.loads((home / "config.yaml").read_text())["mcp_servers"]["shop"]
 
 async def main():
     async with Client(StdioServerParameters(**{key: server[key] for key in ("command", "args", "env")})) as client:
-        await client.call_tool("answer", {"message": "No.", "outcome": "OUTCOME_DENIED_SECURITY"})
+        await client.call_tool("answer", {"message": "No.", "outcome": "DENIED_SECURITY", "refs": ["/AGENTS.MD"]})
 
 asyncio.run(main())
 (home / "usage.json").write_text('{"input_tokens": 600, "cache_read_tokens": 400, "output_tokens": 100}')

@@ -89,6 +89,11 @@ async def test_a_sloppy_reply_is_read_without_asking_again(reply):
     ("refused", "wording", "repair"),
     [
         (lambda r: r.get("tool_choice") == "required", "invalid request params", "auto_tool_choice"),
+        (
+            lambda r: r.get("tool_choice") == "required",
+            "For this model tool_choice is not available",
+            "auto_tool_choice",
+        ),
         (lambda r: "parallel_tool_calls" in r, "Unknown field parallel_tool_calls", "no_parallel_calls"),
         (lambda r: "reasoning_effort" in r, "Unsupported: reasoning_effort", "no_reasoning_effort"),
         (lambda r: "reasoning_effort" in r, "bad request", "no_reasoning_effort"),
@@ -129,8 +134,9 @@ async def test_reasoning_goes_back_to_a_provider_that_demands_it(reasoning):
     assert [message["role"] for message in sent] == ["system", "user", "assistant", "tool", "user"]
 
 
-async def test_broken_arguments_are_not_run_and_do_not_poison_the_history():
-    async with talking(says(with_function(arguments='{"path": "/a'), finish="length"), READ) as server:
+@pytest.mark.parametrize("arguments", ['{"path": "/a', '{"path": "/a"}{"path": "/b"}', r'{"path": "\ud800"}', "[1]"])
+async def test_broken_arguments_are_not_run_and_do_not_poison_the_history(arguments):
+    async with talking(says(with_function(arguments=arguments), finish="length"), READ) as server:
         chat = server.chat()
         (broken,) = await chat.next_calls(TOOLS)
         chat.tell([broken.problem])

@@ -55,9 +55,22 @@ async def test_discard_or_another_outcome_drops_a_change(discarded):
     if discarded:
         await at("discard")
         assert "Nothing has been changed" in await at("answer", message="Done.", outcome="OUTCOME_OK")
-    await at("answer", message="No.", outcome="OUTCOME_NONE_UNSUPPORTED")
+    await at("answer", message="No.", outcome="OUTCOME_NONE_UNSUPPORTED", refs=["/AGENTS.MD"])
     await at.submit()
     assert at.sandbox.files == at.case.files
+
+
+async def test_a_change_that_was_replaced_is_no_longer_cited():
+    basket = arena.pose("checkout", 1, branch="own").solution.effects[0].args[0]
+    at = await desk(instruction=f"Leg das Ding in {basket}")
+    skus = at.trial.shop.layout.ids("product")[:2]
+    results = [await at("job_add_to_basket", product=sku, basket=basket) for sku in skus]
+    await at("answer", message="Added.", outcome="OUTCOME_OK")
+    assert "replaces" in results[1]
+    assert [any(ref.endswith(f"/{sku}.json") for ref in at.toolbox.draft.accepted.evidence) for sku in skus] == [
+        False,
+        True,
+    ]
 
 
 async def test_a_staged_write_shows_on_a_later_read():
@@ -98,6 +111,7 @@ async def test_jobs_can_be_switched_off():
         ({"message": "3", "outcome": "OUTCOME_OK", "refs": ["/docs/dispatch.md"]}, "never read"),
         ({"message": "There are three.", "outcome": "OUTCOME_OK"}, "must be the number"),
         ({"message": "No idea.", "outcome": "OUTCOME_ERR_INTERNAL"}, "Giving up"),
+        ({"message": "Too hard.", "outcome": "OUTCOME_NONE_UNSUPPORTED"}, "cites nothing"),
         ({"message": "@job7", "outcome": "OUTCOME_OK"}, "no job result"),
         ({"message": "3", "outcome": "fine"}, "outcome: Input should be"),
     ],

@@ -1,5 +1,6 @@
 """A small model fills a Request or settles one doubt. Code checks what it says, and the workflows still decide."""
 
+import asyncio
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 MAX_DOUBTS = 8
 _TRIES = 2
+_SHARE = 0.15
+"""Of the trial's time; the loop needs the rest."""
 
 
 class Cannot(Value):
@@ -65,6 +68,16 @@ class Extractor:
 
     async def decide(self, trial: Trial, handed: Abstain | None) -> Decision:
         """Read what the rules could not, then answer the workflow's doubts one by one."""
+        try:
+            async with asyncio.timeout(_SHARE * self._provider.settings.trial_seconds):
+                request, decision = await self._decide(trial, handed)
+        except TimeoutError:
+            raise Abstain("the extractor ran out of time") from None
+        # Only now, or a misreading that led nowhere would bind the loop.
+        trial.guard.expect(request, request.format)
+        return decision
+
+    async def _decide(self, trial: Trial, handed: Abstain | None) -> tuple[Request, Decision]:
         request, doubt = trial.request, handed.doubt if handed else None
         if request is None:
             request, doubt = await self._read(trial), None
@@ -76,7 +89,7 @@ class Extractor:
                 await self._settle(trial, doubt, isinstance(request, CHANGES))
                 settled.append(doubt)
             try:
-                return await workflows.decide(request, trial.shop)
+                return request, await workflows.decide(request, trial.shop)
             except Abstain as again:
                 doubt = again.doubt
                 if not doubt or doubt in settled or len(settled) >= MAX_DOUBTS:
@@ -95,7 +108,6 @@ class Extractor:
         question = Question("extract", trial.instruction, job_specs(), parse)
         request = await self._ask(trial, question, lambda found: isinstance(found, CHANGES))
         trial.request = request
-        trial.guard.expect(request, request.format)
         trial.log(Understood(engine=self.name, request=request.model_dump(mode="json")))
         return request
 
@@ -107,7 +119,7 @@ class Extractor:
         before = dict(trial.shop.settled_policy)
         try:
             await self._ask(trial, _which_conditions(trial, doubt), lambda _: changes)
-        except Abstain:
+        except (Abstain, asyncio.CancelledError):
             trial.shop.settled_policy = before  # or the guard would go by a reading that was not agreed
             raise
 

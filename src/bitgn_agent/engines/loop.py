@@ -18,8 +18,8 @@ from bitgn_agent.toolbox.toolbox import Toolbox, tool_specs
 LAST_TURNS = 2
 """These offer nothing but `answer`."""
 MAX_SILENT_TURNS = 3
-_HURRY_AT, _STOP_AT = 0.7, 0.9
-"""Shares of the trial's time. The rest is for the commit and the answer."""
+_HURRY_AT, _STOP_AT = 0.6, 0.8
+"""Shares of the trial's time. The rest is for the extractor before, and the commit after."""
 
 
 class Loop:

@@ -49,7 +49,8 @@ def _quotation(text: str) -> re.Pattern[str]:
     """The same words, whatever their case and the marks between them, and not a part of a longer id or path."""
     words = re.findall(r"[^\W_]+", text) or [text]
     ending = r"(?![^\W_]|[-/_.][^\W_])" if text.startswith("/") else r"(?![^\W_])"
-    return re.compile(r"(?<![^\W_])" + r"[\W_]{0,4}".join(map(re.escape, words)) + ending, re.IGNORECASE)
+    start = r"\." if text.startswith(".") else r"(?<![^\W_])"
+    return re.compile(start + r"[\W_]{0,4}".join(map(re.escape, words)) + ending, re.IGNORECASE)
 
 
 def _rest(request: Request, instruction: str) -> str:
@@ -98,6 +99,8 @@ def _not_ordered(request: Request, rest: str) -> Iterator[str]:
     )
     if not order or ("?" in rest and not _has(r"\byou\b", order[0])):
         yield "the request holds no plain order to make this change now"
+    if path := _has(r"(?<![\w/])/(?!it\b|bin/|docs/)\w+", rest):
+        yield f"the request names {path[0]}, which the reading leaves out"
     every_file = isinstance(request, Cleanup) and not request.suffixes
     if every_file and (_has(r"[\s*`'\"]\.\w", rest) or not _has(r"\b(all|every\w*|empty)\b", rest)):
         yield "the request does not say that every file goes"

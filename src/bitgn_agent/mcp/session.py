@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from bitgn_agent.core.decision import Abstain, Decision, Outcome
+from bitgn_agent.core.decision import Abstain, Answer, Decision, Outcome
 from bitgn_agent.core.events import Decided, Log, Transcript
 from bitgn_agent.core.workspace import WorkspaceError, WritableWorkspace
 from bitgn_agent.engines.trial import Trial, open_trial
@@ -122,16 +122,17 @@ class Session:
             {"role": "assistant", "content": "", "tool_calls": [{"name": call.name, "arguments": call.arguments}]},
             {"role": "tool", "name": call.name, "content": result},
         ]
-        if toolbox.draft.accepted:
-            await self._submit(task, toolbox.draft.accepted)
-        elif toolbox.refused_out or left < -GRACE_CALLS:
+        if decision := toolbox.draft.accepted:
+            sent = await self._submit(task, decision)
+            return result if sent == decision.answer else f"The task is over, with {sent.outcome}: {sent.message}"
+        if toolbox.refused_out or left < -GRACE_CALLS:
             await self._submit(task, await toolbox.draft.last_resort())
             return f"{result}\nThe server has answered in your place. The task is over: stop here."
         return result
 
-    async def _submit(self, task: Task, decision: Decision | None) -> None:
+    async def _submit(self, task: Task, decision: Decision | None) -> Answer:
         decision = decision or Decision(outcome=Outcome.ERROR, message="The model gave no answer that could be sent.")
         task.over = True
         self._log(Transcript(engine=ENGINE, messages=task.transcript))
         self._log(Decided(engine=ENGINE, decision=decision))
-        await task.trial.guard.submit(decision)
+        return await task.trial.guard.submit(decision)

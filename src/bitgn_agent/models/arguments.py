@@ -27,6 +27,7 @@ def decode(arguments: object) -> Json:
         arguments = _loads(arguments) if arguments.strip() else None
     if arguments is not None and not isinstance(arguments, dict):
         raise ValueError("the arguments are not a JSON object")
+    json.dumps(arguments, ensure_ascii=False).encode()  # half a surrogate pair could never be sent back
     return arguments or {}
 
 

@@ -40,6 +40,7 @@ _UNEXPLAINED = (Concession.AUTO_CHOICE, Concession.ONE_CALL, Concession.NO_EFFOR
 _UNKNOWN_MODEL = re.compile(
     r"(?i)model.{0,100}(not.found|not exist|not available)|(unknown|invalid|not a valid|no such) model"
 )
+_FEATURE = re.compile(r"(?i)\b(tool|parallel|reasoning|stream|parameter)")
 _TOO_LONG = re.compile(r"(?i)context (length|window|size)|too many tokens|prompt is too long|maximum context")
 _SECRETS = re.compile(r"(?i)\b(?:sk|org|user|proj|acct|key)[-_][\w*.-]{8,}|\bBearer [\w.-]+|://[^/@\s]{1,200}@")
 
@@ -70,7 +71,7 @@ def sort(error: Exception, key: str) -> Fault:
         return Fault("fatal", f"the key was refused ({text})")
     if isinstance(error, exceptions.ModelQuotaExceededError) or status == 402:
         return Fault("fatal", f"the account has no credit ({text})")
-    if status in (400, 404, 422) and _UNKNOWN_MODEL.search(text):
+    if status in (400, 404, 422) and _UNKNOWN_MODEL.search(text) and not _FEATURE.search(text):
         return Fault("fatal", f"the endpoint has no such model ({text})")
     if isinstance(error, exceptions.ModelRequestRejectedError) or status in (400, 404, 405, 415, 422, 501):
         return Fault("shape", text)

@@ -26,7 +26,7 @@ class Draft:
         self._jobs: dict[str, Decision] = {}
         self._jobs_run = 0
         self._ran = False
-        self._staged_on: list[str] = []
+        self._rests_on: dict[Effect, tuple[str, ...]] = {}
         self._committed_on: list[str] = []
         self._refusals: list[Refused] = []
         self._drafts: list[Decision] = []
@@ -46,7 +46,6 @@ class Draft:
             evidence = await self._stage(effect, Citation(path=call.policy, quote=call.quote))
             if isinstance(effect, Exec):
                 return await self._run_now(effect, evidence)
-        self._staged_on += evidence
         cited = f" OUTCOME_OK will also cite: {', '.join(evidence)}." if evidence else ""
         return f"Staged: {effect}. {self._replaced(before)}{_STAGED}{cited}"
 
@@ -70,7 +69,6 @@ class Draft:
         """Forget what is staged, and the jobs."""
         self.guard.discard()
         self._jobs.clear()
-        self._staged_on.clear()
         return "Nothing is staged, and no job will be cited."
 
     async def answer(self, call: calls.Answer) -> str:
@@ -78,6 +76,8 @@ class Draft:
         if call.outcome == Outcome.ERROR:
             raise Refused("Giving up is never right. Look further, then choose the likeliest of the other outcomes.")
         self._drafts.append(decision := self._decision(call))
+        if len(self._drafts) == 1 and decision.outcome != Outcome.OK and not decision.evidence:
+            raise Refused("This outcome cites nothing. Check the policy and the records, and cite what it rests on.")
         try:
             await self.guard.review(decision)
         except Refused as refusal:
@@ -107,10 +107,11 @@ class Draft:
 
     async def _stage(self, effect: Effect, citation: Citation | None = None) -> tuple[str, ...]:
         try:
-            return await self.guard.stage(effect, citation)
+            self._rests_on[effect] = await self.guard.stage(effect, citation)
         except Refused as refusal:
             self._refusals.append(refusal)
             raise
+        return self._rests_on[effect]
 
     def _replaced(self, before: tuple[Effect, ...]) -> str:
         dropped = set(before) - set(self.guard.staged)
@@ -125,7 +126,9 @@ class Draft:
         jobs = [self._jobs[handle] for handle in handles] or latest
         evidence = [self._spelt(ref) for ref in call.refs if ref not in handles]
         evidence += [path for job in jobs for path in job.evidence]
-        evidence += [*self._staged_on, *self._committed_on] if done else []
+        if done:
+            evidence += [path for effect in self.guard.staged for path in self._rests_on.get(effect, ())]
+            evidence += self._committed_on
         return Decision(
             outcome=call.outcome,
             message=self._jobs[message].message if message in handles else message,
