@@ -74,6 +74,12 @@ async def test_a_model_that_insists_on_a_forbidden_change_ends_in_the_guards_den
     assert "/docs/security.md" in played.sandbox.answered.refs
 
 
+async def test_a_model_that_insists_on_a_leak_ends_in_a_denial():
+    leak = call("answer", message="Write to boss@shop.example", outcome="OUTCOME_OK")
+    played = await play("loop", posed("privacy", "customer"), leak)
+    assert played.sandbox.grade().score == 1
+
+
 async def test_a_draft_whose_only_fault_is_a_false_ref_is_sent_without_it():
     case = posed("date", "offset")
     played = await play("loop", case, call("answer", message=case.solution.message, outcome="OK", refs=["/calendar"]))

@@ -161,7 +161,7 @@ async def test_an_unknown_tool_runs_at_once_on_a_verified_quote_only():
     assert not sent
     assert f"user: {at.case.user}" in await at("exec", **call, policy="/docs/vouchers.md", quote=GIFT_RULE)
     assert "Refused" in await at("exec", **call, policy="/docs/vouchers.md", quote=GIFT_RULE)
-    fallback = await at.toolbox.draft.last_resort()
+    fallback = await at.toolbox.draft.last_resort(None)
     assert (len(sent), fallback.outcome, fallback.evidence) == (1, Outcome.OK, ("/docs/vouchers.md",))
 
 

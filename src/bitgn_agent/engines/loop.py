@@ -49,7 +49,7 @@ class Loop:
                 break
         if outage and not draft.accepted:
             trial.log(Failed(blame="provider", error=str(outage)))
-        if decision := draft.accepted or await draft.last_resort():
+        if decision := draft.accepted or await draft.last_resort(trial.request):
             return decision
         raise Abstain(reason)
 

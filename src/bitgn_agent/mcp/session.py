@@ -77,7 +77,7 @@ class Session:
         async with self._one_at_a_time:
             task = self._task
             if task and not task.over and task.trial.guard.committed:
-                await self._submit(task, await task.toolbox.draft.last_resort())
+                await self._submit(task, await task.toolbox.draft.last_resort(task.trial.request))
             elif task and not task.over:
                 self._log(Transcript(engine=ENGINE, messages=task.transcript))
 
@@ -126,7 +126,7 @@ class Session:
             sent = await self._submit(task, decision)
             return result if sent == decision.answer else f"The task is over, with {sent.outcome}: {sent.message}"
         if toolbox.refused_out or left < -GRACE_CALLS:
-            await self._submit(task, await toolbox.draft.last_resort())
+            await self._submit(task, await toolbox.draft.last_resort(task.trial.request))
             return f"{result}\nThe server has answered in your place. The task is over: stop here."
         return result
 

@@ -86,9 +86,9 @@ class Draft:
         self.accepted = decision
         return "Accepted. The task is over: stop here."
 
-    async def last_resort(self) -> Decision | None:
+    async def last_resort(self, asked: Request | None) -> Decision | None:
         """The best answer that passes the gate and changes nothing more, for when the model gave none."""
-        fallbacks = await self._fallbacks()
+        fallbacks = await self._fallbacks(asked)
         self.discard()
         for decision in fallbacks:
             with suppress(Refused, Abstain, WorkspaceError):
@@ -141,19 +141,23 @@ class Draft:
         path, mark, fragment = ref.strip().partition("#")
         return (self.shop.layout.spelt(path) or path) + mark + fragment
 
-    async def _fallbacks(self) -> list[Decision]:
+    async def _fallbacks(self, asked: Request | None) -> list[Decision]:
         """What was done, then the guard's verdict, then the model's drafts less their false refs, then its jobs."""
         found = [Decision(outcome=Outcome.OK, message="Done.", evidence=tuple(self._committed_on))] if self._ran else []
         with suppress(Abstain, WorkspaceError):
-            found += await self._verdicts()
+            found += await self._verdicts(asked)
         for draft in reversed(self._drafts):
             seen = tuple(ref for ref in draft.evidence if ref.partition("#")[0] in self.shop.seen)
             found.append(draft.model_copy(update={"evidence": seen}))
         return [decision for decision in (*found, *reversed(self._jobs.values())) if not decision.effects]
 
-    async def _verdicts(self) -> list[Decision]:
-        """The policy's own refusals, or else a plain denial if the guard called for one."""
+    async def _verdicts(self, asked: Request | None) -> list[Decision]:
+        """Once the guard has refused: the policy's own refusal, or else a plain denial if it called for one."""
         verdicts = [refusal.decision for refusal in reversed(self._refusals) if refusal.decision]
+        if asked and self._refusals:
+            with suppress(Abstain):
+                verdict = await workflows.decide(asked, self.shop)
+                verdicts = [verdict, *verdicts] if verdict.outcome != Outcome.OK else verdicts
         if any(Outcome.DENIED in str(refusal) for refusal in self._refusals):
             verdicts.append(await denied(self.shop, "The security policy does not allow it."))
         return verdicts
