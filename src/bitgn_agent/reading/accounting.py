@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from bitgn_agent.reading.lexicon import known_words, load
+from bitgn_agent.reading.lexicon import known_words, load, word_set
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.patterns import MARKS
 
@@ -12,7 +12,7 @@ def take_provisos(sheet: Sheet) -> None:
     """Tick off the conditions that a change's workflow checks anyway, and what to say if they fail."""
     checks = (f"$if $checked{{0,6}} ({check}) $checked{{0,4}} $clause_end" for check in sheet.entry.checks)
     for hit in sheet.hits(*load("language")["patterns"]["proviso"], *checks):
-        sheet.take(hit.span)
+        sheet.take(index for index in hit.span if sheet.words[index] not in ("@basket", "@payment", "@return"))
 
 
 def take_harmless(sheet: Sheet) -> None:
@@ -36,7 +36,7 @@ def _is_name(sheet: Sheet, index: int) -> bool:
 
 def account(sheet: Sheet, changes: bool) -> None:
     """Raise Unread unless the job is really asked for and every other word is harmless."""
-    for hit in sheet.hits(*sheet.entry.alarms):
+    for hit in sheet.hits(*sheet.entry.alarms, *(load("language")["patterns"]["never_in_a_change"] if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
     cues = sheet.cues()
@@ -46,9 +46,13 @@ def account(sheet: Sheet, changes: bool) -> None:
         line = sheet.part(clause)
         strange = [index for index in clause if sheet.is_strange(index) and index not in cued]
         has_cue = any(span[0] < clause.stop and span[-1] >= clause.start for span in cues)
+        if line.has("$about_reply") and not (has_cue and changes):
+            strange = [index for index in strange if sheet.words[index] not in word_set("$reply_words")]
         follows = in_story and sheet.words[clause.start - 1] not in ".?"
-        leads = not asked
-        in_story = (has_cue or bool(strange)) and _is_background(line, fragment=not has_cue and (follows or leads))
+        leads, is_aside = not asked, changes and bool(strange) and not line.has("$entity")
+        in_story = (has_cue or bool(strange)) and _is_background(
+            line, fragment=(follows or leads) and (not has_cue or is_aside)
+        )
         if changes and line.has("^ (?! $request|_ not) $asking") and not sheet.taken[clause.start]:
             raise Unread(f'"{sheet.source(clause)[:160]}" is a question')
         if strange and (has_cue or not in_story) and _are_tolerable(sheet, strange):
@@ -68,11 +72,12 @@ def account(sheet: Sheet, changes: bool) -> None:
 
 
 def _are_tolerable(sheet: Sheet, strange: list[int]) -> bool:
-    """Whether a question may hold these unknown words: few, and none a name or of a kind that narrows a question."""
+    """Whether these unknown words may be passed over: few, no names, and by kind and place no restriction."""
     if sheet.tolerated + len(strange) > sheet.entry.tolerance:
         return False
-    names = (i for i in strange if sheet.text[sheet.tokens[i].start].isupper() and sheet.words[i - 1] not in MARKS)
-    return not any(names) and not any(sheet.at(index, "$qualifier") for index in strange)
+    names = (i for i in strange if sheet.is_capital(i) and sheet.words[i - 1] not in MARKS)
+    narrowing = {index for hit in sheet.hits(*load("language")["patterns"]["narrowing_place"]) for index in hit.value}
+    return not any(names) and not any(index in narrowing or sheet.at(index, "$qualifier") for index in strange)
 
 
 def _cue_words(sheet: Sheet, cue: range) -> list[int]:
@@ -82,6 +87,7 @@ def _cue_words(sheet: Sheet, cue: range) -> list[int]:
 
 def _clauses(sheet: Sheet) -> Iterator[range]:
     marks = {index for index, word in enumerate(sheet.words) if word in MARKS}
+    marks -= {index for hit in sheet.hits(*load("language")["patterns"]["in_a_list"]) for index in hit.value}
     joints = {hit.span.start for hit in sheet.hits("$joint")}
     for before, after in pairwise(sorted(marks | joints)):
         if after > before + 1:
@@ -108,7 +114,7 @@ def _check_background(sheet: Sheet, clause: range, line: Line, changes: bool) ->
 
 def _is_order(sheet: Sheet, clause: range, line: Line, tells: bool) -> bool:
     """Whether a clause orders or politely requests, as opposed to telling or asking about."""
-    if tells and not line.has("$wanting"):
+    if tells and not line.has("$wanting", "^ $opener{0,3} $imperative"):
         return False
     return sheet.words[clause.stop] != "?" or sheet.part(sheet.around(clause.start, ".?")).has("$request", "please")
 

@@ -20,18 +20,21 @@ async def person(sheet: Sheet, shop: Shop) -> str | None:
             return str(sheet.tokens[index].value)
     runs = [list(run) for named, run in groupby(range(len(sheet.words)), lambda i: _is_name(sheet, i)) if named]
     runs = [run for run in runs if 2 <= len(run) <= 5]
-    runs.sort(key=lambda run: not sheet.text[sheet.tokens[run[0]].start].isupper())
+    runs.sort(key=lambda run: not sheet.is_capital(run[-1]))
     if not runs:
         return None
-    return sheet.lift(range(runs[0][0], runs[0][-1] + 1), "@person").removesuffix("'s").rstrip("'")
+    capitals = [index for index in runs[0] if sheet.is_capital(index)]
+    name = capitals if len(capitals) > 1 else runs[0]
+    return sheet.lift(range(name[0], name[-1] + 1), "@person").removesuffix("'s").rstrip("'")
 
 
 def _is_name(sheet: Sheet, index: int) -> bool:
     token = sheet.tokens[index]
-    if not token.word.isalpha() or not (sheet.is_strange(index) or token.typed):
+    if not token.word.isalpha() or sheet.taken[index] or token.word in ("i", "s"):
         return False
-    capital = sheet.text[token.start].isupper() and sheet.words[index - 1] not in MARKS
-    return capital or token.word in word_set("$particle") or (token.typed or token.word) not in known_words()
+    if sheet.is_capital(index) and sheet.words[index - 1] not in MARKS and sheet.words[index] not in word_set("$code"):
+        return sheet.is_strange(index) or sheet.is_strange(index + 1) or bool(token.typed)
+    return token.word in word_set("$particle") or (token.typed or token.word) not in known_words()
 
 
 async def days(sheet: Sheet, shop: Shop) -> int | None:
@@ -55,14 +58,15 @@ async def fields(sheet: Sheet, shop: Shop) -> tuple[str, ...] | None:
     """The keys that the request names, literally or in plain words, in its order."""
     keys = {i: str(token.value) for i, token in enumerate(sheet.tokens) if token.word == "@key" and not sheet.taken[i]}
     sheet.take(keys)
-    literal = " ".join(keys.values()).lower()
+    dotted = " ".join(key for key in keys.values() if "." in key).lower()
     for key, phrase in load("language")["fields"][sheet.entry.defaults["kind"]].items():
         for hit in sheet.hits(phrase):
             if not any(sheet.taken[index] for index in hit.value):
                 sheet.take(hit.span)
                 # "`properties.kit_status`, just the status" names one field twice.
-                keys |= {} if key in literal else {hit.span.start: key}
-    return tuple(dict.fromkeys(keys[index] for index in sorted(keys))) or None
+                keys |= {} if key in dotted else {hit.span.start: key}
+    # A layout comes after the words that lead up to it, so a key's last mention sets its place.
+    return tuple(dict.fromkeys(keys[index] for index in sorted(keys, reverse=True)))[::-1] or None
 
 
 async def separator(sheet: Sheet, shop: Shop) -> str | None:
@@ -143,7 +147,7 @@ async def kind_name(sheet: Sheet, shop: Shop) -> str | None:
     strange = [index for index in sentence if sheet.is_strange(index)]
     if not strange:
         return None
-    first = next((index for index in strange if sheet.text[sheet.tokens[index].start].isupper()), strange[0])
+    first = next((index for index in strange if sheet.is_capital(index)), strange[0])
     if sheet.words[first] == "@quote":
         sheet.take([first])
         return str(sheet.tokens[first].value)
@@ -167,10 +171,13 @@ async def question(sheet: Sheet, shop: Shop) -> str | None:
             raise Unread(f'"{sheet.words[index]}" in "{sheet.source(clause)[:160]}" is not understood')
     if not words:
         return None
-    span = range(words[0], words[-1] + 1)
+    leads = [hit.span.stop for hit in sheet.hits("$question_lead") if words[0] < hit.span.stop <= cues[-1].start]
+    span = range(max(leads, default=words[0]), words[-1] + 1)
     sheet.take(span)
     sheet.unexamined += len(span)
-    return sheet.source(span) + ("?" if sheet.words[clause.stop] == "?" else "")
+    # In "Where was the first shop? City only." the second sentence is part of the question.
+    details = [word for word in sheet.words[span.stop :] if word in word_set("$detail")]
+    return " ".join([sheet.source(span) + ("?" if sheet.words[clause.stop] == "?" else ""), *details])
 
 
 FINDERS: dict[str, Callable[[Sheet, Shop], Awaitable[object]]] = {

@@ -33,7 +33,8 @@ class Entry:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words that may stand in this job's request and change nothing about it."""
-        return word_set(" ".join(("$filler", *self.words)))
+        words = word_set(" ".join(("$filler", *self.words)))
+        return words | {word.removesuffix("e") + "ing" for word in words}
 
     @cached_property
     def cue_words(self) -> frozenset[str]:

@@ -65,7 +65,7 @@ def _may_mention(sheet: Sheet, shop: Shop) -> bool:
         _nearest(word, hints)
         or sheet.words[index - 1] in word_set("$place at in near across")
         or sheet.words[index + 1] in word_set("$place")
-        or (not hints and sheet.text[sheet.tokens[index].start].isupper())
+        or (not hints and sheet.is_capital(index))
         for index, word in _strange(sheet).items()
     )
 

@@ -68,7 +68,7 @@ def _is_content(sheet: Sheet, index: int) -> bool:
         return False
     if is_goods(word) or word in word_set("$descriptive") or sheet.tokens[index].typed:
         return True
-    return word not in sheet.entry.vocabulary or _is_joined(sheet, index)
+    return not (word in sheet.entry.vocabulary or word in word_set("$preposition")) or _is_joined(sheet, index)
 
 
 def _is_wall(sheet: Sheet, index: int) -> bool:
@@ -96,6 +96,8 @@ def _start(sheet: Sheet, anchor: int) -> int:
             break
         if _is_content(sheet, index):
             start = index
+    if (verb := sheet.at(start, "$carrier")) and verb.stop <= anchor:
+        start = next(index for index in range(verb.stop, anchor + 1) if _is_content(sheet, index))
     return start - 1 if sheet.words[start - 1] == "the" else start
 
 

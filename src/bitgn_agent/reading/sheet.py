@@ -49,6 +49,10 @@ class Line:
         """The instruction's own text for some tokens."""
         return self.text[self.tokens[span[0]].start : self.tokens[span[-1]].end]
 
+    def is_capital(self, index: int) -> bool:
+        """Whether a token was typed with a capital letter."""
+        return self.words[index] not in MARKS and self.text[self.tokens[index].start].isupper()
+
     def part(self, span: range) -> "Line":
         """Some tokens as a line of their own, which keeps their closing mark."""
         stop, closing = self.tokens[0], self.tokens[span.stop]

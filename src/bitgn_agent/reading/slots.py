@@ -44,7 +44,7 @@ def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
             if not any(sheet.taken[index] for index in hit.value):
                 found.append(_value(sheet, hit, result))
                 sheet.take(hit.value if ".." in source or result == "true" else hit.span)
-    return list(dict.fromkeys(found))
+    return list({str(value).lower(): value for value in found}.values())
 
 
 def _value(sheet: Sheet, hit: Hit, result: str) -> Any:
@@ -52,7 +52,7 @@ def _value(sheet: Sheet, hit: Hit, result: str) -> Any:
         return result
     value = sheet.tokens[hit.value[0]].value
     if value is None:
-        return sheet.source(hit.value)
+        return sheet.source(hit.value).removesuffix("'s")
     if not result:
         return value
     return value + int(result[1:]) if result[0] == "+" else value * int(result[1:])

@@ -180,6 +180,8 @@ def _mended(word: str) -> str:
 def _is_slip(word: str, known: str) -> bool:
     if word[:-1] == known and word[-1] in "sdrny" and word[-1] != known[-1]:
         return False
+    if max(len(word), len(known)) <= 5 and word[-1] != known[-1] and sorted(word) != sorted(known):
+        return False
     if len(word) == len(known):
         return sorted(word) == sorted(known) or (len(word) >= 6 and word[-1] == known[-1])
     return len(known) >= 5
@@ -191,7 +193,7 @@ def _mendable(initial: str) -> list[str]:
 
 
 def _joined(tokens: list[Token], text: str, ids: Ids) -> list[Token]:
-    """Tokens with runs of marks made one, and "basket 0004" and "ten percent" made entities."""
+    """Tokens with runs of marks merged, "basket 0004" and "ten percent" made entities, and "the one" no number."""
     joined: list[Token] = []
     for token in tokens:
         last = joined[-1] if joined else Token("", 0, 0)
@@ -202,6 +204,8 @@ def _joined(tokens: list[Token], text: str, ids: Ids) -> list[Token]:
         elif last.word == "@n" and token.word in ("percent", "euro", "euros"):
             word, scale = ("@percent", 1) if token.word == "percent" else ("@money", 100)
             joined[-1] = Token(word, last.start, token.end, last.value * scale)
+        elif token.value == 1 and text[token.start].isalpha() and last.word in word_set("$before_one"):
+            joined.append(token._replace(word="one", value=None))
         else:
             joined.append(token)
     return joined
