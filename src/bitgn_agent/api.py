@@ -53,7 +53,7 @@ async def ask_async(
     models: ModelSettings | None = None,
 ) -> Reply:
     """`ask`, for a running event loop."""
-    opened = await asyncio.to_thread(_open, Path(workspace), user, roles, now, apply)
+    opened = await asyncio.to_thread(open_folder, Path(workspace), user, roles, now, apply)
     try:
         engines = build_engines(engine, models or ModelSettings())
     except SetupError as error:
@@ -69,12 +69,12 @@ def read_policy(workspace: Folder, *, now: datetime | str | None = None) -> list
         return await describe(await Shop.open(opened))
 
     try:
-        return asyncio.run(read(_open(Path(workspace), None, None, now, apply=False)))
+        return asyncio.run(read(open_folder(Path(workspace), None, None, now, apply=False)))
     except WorkspaceError as error:
         raise BadInput(f"{error.message}.") from None
 
 
-def _open(
+def open_folder(
     folder: Path, user: str | None, roles: Sequence[str] | None, now: datetime | str | None, apply: bool
 ) -> ReplayWorkspace:
     """A plain folder, or a saved case, whose caller and clock are then the defaults."""

@@ -1,4 +1,3 @@
-# ruff: noqa: ASYNC240
 import asyncio
 import contextlib
 import io

@@ -1,4 +1,3 @@
-# ruff: noqa: ASYNC240
 """What a run does when the network, the disk, the process or a trial fails."""
 
 import asyncio
@@ -13,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from bitgn_agent.core.decision import Outcome
-from bitgn_agent.core.events import Ended
+from bitgn_agent.core.decision import Abstain, Outcome
+from bitgn_agent.core.events import Ended, Failed
+from bitgn_agent.engines.rules import Rules
 from bitgn_agent.guard import commit
 from bitgn_agent.protocol import retry, trace
 from bitgn_agent.protocol.gen.bitgn import harness_pb
@@ -217,6 +217,16 @@ async def test_a_trial_that_crashes_or_hangs_is_answered_and_costs_only_itself(
     first, second = saved()[0].trials
     assert (first.answer.outcome, first.blame, second.error) == (Outcome.ERROR, "agent", "")
     assert cause in first.error
+
+
+async def test_an_abstention_after_a_providers_failure_blames_the_provider(platform, command, monkeypatch):
+    async def fails(self, trial, handed):
+        trial.log(Failed(blame="provider", error="no credit"))
+        raise Abstain("the model is down")
+
+    monkeypatch.setattr(Rules, "decide", fails)
+    await command(*TWO)
+    assert (saved()[0].trials[0].blame, saved()[0].trials[0].error) == ("provider", "no credit")
 
 
 @pytest.mark.parametrize(

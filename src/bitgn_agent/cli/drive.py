@@ -39,7 +39,7 @@ def mcp(
         fail("--user, --roles, --context-date and --apply are for --workspace; a trial has its own.")
     import asyncio
 
-    from bitgn_agent.api import _open as open_folder
+    from bitgn_agent.api import open_folder
     from bitgn_agent.cli.model_settings import is_web_address, load_model_settings
     from bitgn_agent.cli.settings import env_file
     from bitgn_agent.core.events import Log

@@ -117,7 +117,7 @@ class Flags:
         if self.otel and not settings.otel_endpoint:
             return "--otel needs OTEL_EXPORTER_OTLP_ENDPOINT, the collector's address."
         if self.otel and not (find_spec("opentelemetry") and find_spec("opentelemetry.exporter")):
-            return "--otel needs the exporter: pip install 'bitgn-agent[otel]'."
+            return "--otel needs the exporter: run pip install '.[otel]' in the project's folder."
         return None
 
 

@@ -63,10 +63,12 @@ def _dotenv(path: Path | None) -> Mapping[str, str | None]:
         return {}
     from dotenv import dotenv_values
 
+    from bitgn_agent.cli.settings import encoding_of
+
     try:
-        return dotenv_values(path, encoding="utf-8-sig")
+        return dotenv_values(path, encoding=encoding_of(path))
     except (OSError, UnicodeError) as error:
-        raise SetupError(f"{path} cannot be read as UTF-8 text ({type(error).__name__}).") from None
+        raise SetupError(f"{path} cannot be read as text ({type(error).__name__}).") from None
 
 
 def _given(variables: Mapping[str, str | None]) -> dict[str, str]:

@@ -31,7 +31,7 @@ def export(run: RunRecord, folder: Path) -> int:
         from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExportResult
         from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
     except ImportError:
-        raise ExportError("--otel needs the extra: pip install 'bitgn-agent[otel]'.") from None
+        raise ExportError("--otel needs the extra: run pip install '.[otel]' in the project's folder.") from None
 
     resource = Resource.create({"service.name": os.environ.get("OTEL_SERVICE_NAME", "bitgn-agent")})
     provider, made = TracerProvider(resource=resource, shutdown_on_exit=False), InMemorySpanExporter()

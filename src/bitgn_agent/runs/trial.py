@@ -81,12 +81,13 @@ class Player:
             dry_run=self.plan.dry_run,
             resume=resume,
         )
+        # A provider's failure explains an abstention, but not a trial that another model then decided.
         journal.update(
             answer=result.answer,
             engine=journal.trial.engine if resume else result.engine,
             family=result.family or journal.trial.family,
-            error=result.error,
-            blame=result.blame,
+            error=result.error or ("" if result.engine else journal.trial.error),
+            blame=result.blame or ("" if result.engine else journal.trial.blame),
         )
         if not (result.answer or result.error):
             journal(Failed(blame="platform", error="The platform did not take the answer."))
