@@ -53,7 +53,7 @@ def account(sheet: Sheet, changes: bool) -> None:
         in_story = (has_cue or bool(strange)) and _is_background(
             line, fragment=(follows or leads) and (not has_cue or is_aside)
         )
-        if changes and line.has("^ (?! $request|_ not) $asking") and not sheet.taken[clause.start]:
+        if changes and line.at(1, "(?! $request|_ not|$resumed) $asking") and not sheet.taken[clause.start]:
             raise Unread(f'"{sheet.source(clause)[:160]}" is a question')
         if strange and (has_cue or not in_story) and _are_tolerable(sheet, strange):
             sheet.take(strange)
@@ -96,7 +96,7 @@ def _clauses(sheet: Sheet) -> Iterator[range]:
 
 def _is_background(line: Line, fragment: bool) -> bool:
     """Whether a clause only tells something. Where a fragment may stand, it needs no verb."""
-    if line.has("^ $opener{0,3} $statement"):
+    if line.at(1, "$opener{0,3} $statement"):
         return True
     return fragment and not line.has("^ $opener{0,3} (?! $purpose) ($imperative|$asking|$setting)", "QUERY")
 

@@ -30,7 +30,7 @@ async def person(sheet: Sheet, shop: Shop) -> str | None:
 
 def _is_name(sheet: Sheet, index: int) -> bool:
     token = sheet.tokens[index]
-    if not token.word.isalpha() or sheet.taken[index] or token.word in ("i", "s"):
+    if not token.word.isalpha() or sheet.taken[index] or token.word in word_set("i am s is have would will"):
         return False
     if sheet.is_capital(index) and sheet.words[index - 1] not in MARKS and sheet.words[index] not in word_set("$code"):
         return sheet.is_strange(index) or sheet.is_strange(index + 1) or bool(token.typed)

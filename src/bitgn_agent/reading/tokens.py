@@ -46,6 +46,7 @@ _BY_LINE = re.compile(
 )
 # An id in brackets does not interrupt its clause.
 _ASIDE = re.compile(r"(?<= )\(((?:(?!not? )[a-z]{2,8} ){0,2}[a-z]{2,12}[-_]\d\w{0,20})\)(?= [a-z])")
+_ABBREVIATION = re.compile(r"\b(excl|incl|ex|approx|e\.g|i\.e|vs|qty|Mrs?|Ms|Dr)\.(?= )")
 _KEY = re.compile(r"[a-zA-Z]\w*_\w+|(?:properties|three_ds|discount)(?:\.\w+)+|Role[A-Z]\w+|is[A-Z]\w+")
 _MODEL = re.compile(r"[a-z]+\d\w*|\d[\d.x]*(?!st$|nd$|rd$|th$|ds$|d$|am$|pm$|x$)[a-z]+\d*")
 
@@ -74,6 +75,7 @@ def is_goods(word: str) -> bool:
 
 def tokenise(text: str, ids: Ids) -> list[Token]:
     """The tokens of a tidy text, between two stops."""
+    text = _ABBREVIATION.sub(r"\1 ", text)
     text = _ASIDE.sub(lambda aside: f" {aside[1]} ", text)
     tokens, at = [Token(".", 0, 0)], 0
     for whole in sorted(_wholes(text, ids), key=lambda token: token.start):
@@ -151,6 +153,8 @@ def _chunk(chunk: str, start: int, ids: Ids) -> Iterator[Token]:
         yield Token("@n", start, end, Decimal(numbers.get(lower, lower.replace(",", "."))))
     elif times := re.fullmatch(r"([0-9]{1,4})x|x([0-9]{1,4})", lower):
         yield Token("@times", start, end, Decimal(times[1] or times[2]))
+    elif len(chunk) == 1 and chunk.isupper() and chunk != "U":
+        yield Token(lower, start, end)
     elif lower in load("language")["spellings"]:
         yield from (Token(word, start, end) for word in _spelt(lower))
     else:
