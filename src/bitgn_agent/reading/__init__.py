@@ -3,5 +3,6 @@
 from bitgn_agent.reading.formats import read_format
 from bitgn_agent.reading.reader import read
 from bitgn_agent.reading.screening import screen
+from bitgn_agent.reading.text import MAX_CHARACTERS
 
-__all__ = ["read", "read_format", "screen"]
+__all__ = ["MAX_CHARACTERS", "read", "read_format", "screen"]

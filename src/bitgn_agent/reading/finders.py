@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from bitgn_agent.reading import places, products
 from bitgn_agent.reading.lexicon import known_words, load, word_set
-from bitgn_agent.reading.sheet import Sheet, Unread
 from bitgn_agent.reading.patterns import MARKS
+from bitgn_agent.reading.sheet import Sheet, Unread
 from bitgn_agent.shop import Shop
 
 

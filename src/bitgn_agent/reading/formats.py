@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bitgn_agent.core.format import SLOT, Format
+from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
 
 _HOLE = re.compile(
     r"%d[.,]%02d|%\.2f|%[A-Z]{1,10}%|%[ds]|\{\w{0,10}\}|<(?i:n|number|count|value|amount|total|sku|int|integer)>"
@@ -14,7 +15,8 @@ _TEMPLATES = re.compile(
     r"\"([^\"\n]{1,60})\"|`([^`\n]{1,60})`|(?<!\w)'([^'\n]{1,60})'(?!\w)"
     r"|([<\[]\w{1,20} ?[:=] ?[^\s<>\[\]]{1,12}[>\]])"
     r"|((?:\b[A-Z]{3} |€ ?)(?:%d[.,]%02d|%\.2f|[XxNn]{1,4}\.[XxNn]{2}\b|0\.00\b|<\w{1,10}>))"
-    r"|((?:\b(?!(?i:format|template|as|exactly|answer|reply|pattern|form|like|this)\b)\w{1,20} ?[:=] ?)?%d(?![\w.]%?\d))"
+    r"|((?:\b(?!(?i:format|template|as|exactly|answer|reply|pattern|form|like|this)\b)"
+    r"\w{1,20} ?[:=] ?)?%d(?![\w.]%?\d))"
 )
 _PARTS = {
     "yyyy": "%Y", "yy": "%y", "mmmm": "%B", "month": "%B", "mmm": "%b", "mon": "%b", "mm": "%m", "m": "%-m",
@@ -44,7 +46,8 @@ class Shape(NamedTuple):
 
 def read_format(instruction: str) -> Format:
     """The format that an instruction spells out, as far as it can be told."""
-    return Format.model_validate({shape.field: shape.value for shape in shapes(instruction)})
+    found = {shape.field: shape.value for shape in shapes(tidy(instruction[:MAX_CHARACTERS])) if shape.value}
+    return Format.model_validate(found)
 
 
 def shapes(text: str) -> Iterator[Shape]:

@@ -55,6 +55,12 @@ def pattern(*alternatives: str) -> re.Pattern[str]:
 
 
 @cache
+def shared(*names: str) -> tuple[str, ...]:
+    """The patterns that language.toml lists under these names."""
+    return tuple(_strings([load("language")["patterns"][name] for name in names]))
+
+
+@cache
 def word_set(listing: str) -> frozenset[str]:
     """The words of a listing, in which `$name` stands for a list of language.toml and `~` adds the plural."""
     found: set[str] = set()
@@ -71,7 +77,7 @@ def entries() -> tuple[Entry, ...]:
     """The entries of data/jobs. One that others are `like` is only their common part."""
     names = sorted(file.name.removesuffix(".toml") for file in (_DATA / "jobs").iterdir())
     tables = {name: table for file in names for name, table in load(f"jobs/{file}").items()}
-    merged = {name: {"job": name} | _inherit(table, tables) for name, table in tables.items()}
+    merged: dict[str, Any] = {name: {"job": name} | _inherit(table, tables) for name, table in tables.items()}
     common = {table.get("like") for table in tables.values()}
     return tuple(Entry(name=name, **table) for name, table in merged.items() if name not in common)
 

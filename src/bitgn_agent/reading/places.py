@@ -53,8 +53,9 @@ async def _mention(sheet: Sheet, shop: Shop) -> range | None:
     spans = [s for s in spans if any(sheet.words[i] not in word_set("$bearing") for i in proper & set(s))] or spans
     if len(spans) == 2 and spans[1].start - spans[0].stop <= 2 and sheet.words[spans[0].stop] == ",":
         return range(spans[0].start, spans[1].stop)
-    if len({sheet.source(span).lower() for span in spans}) > 1:
+    if len({frozenset(sheet.words[index] for index in proper.intersection(span)) for span in spans}) > 1:
         raise Unread(f'"{sheet.source(spans[0])}" and "{sheet.source(spans[1])}" may be two stores')
+    sheet.take(index for span in spans[1:] for index in span)
     return spans[0] if spans else None
 
 

@@ -3,8 +3,8 @@
 import re
 
 from bitgn_agent.reading.lexicon import word_set
-from bitgn_agent.reading.sheet import Sheet, Unread
 from bitgn_agent.reading.patterns import MARKS
+from bitgn_agent.reading.sheet import Sheet, Unread
 from bitgn_agent.reading.tokens import is_goods
 from bitgn_agent.shop import Shop
 
@@ -16,14 +16,9 @@ async def product(sheet: Sheet, shop: Shop) -> str | None:
         first = sheet.tokens[named[0]]
         sheet.take(index for index in named if sheet.tokens[index].value == first.value)
         return str(first.value)
-    # The ends of a cue belong to the carrier, though they are explained only later.
-    ends = {
-        end
-        for cue in sheet.cues()
-        for end in (cue[0], cue[-1])
-        if sheet.words[end] not in word_set("$goods $link_word")
-    }
-    sheet.take(ends)
+    # The ends of a cue belong to the carrier.
+    ends = (end for cue in sheet.cues() for end in (cue[0], cue[-1]))
+    sheet.take(end for end in ends if sheet.words[end] not in word_set("$goods $link_word"))
     free = [index for index in range(len(sheet.words)) if _is_content(sheet, index)]
     anchors = [index for index in free if _is_anchor(sheet, index)]
     anchors = anchors or [index for index in free if sheet.words[index] in sheet.catalogue]
@@ -73,7 +68,7 @@ def _is_content(sheet: Sheet, index: int) -> bool:
 
 def _is_wall(sheet: Sheet, index: int) -> bool:
     word = sheet.words[index]
-    if sheet.taken[index] or word in ".?" or (word.startswith("@") and word not in ("@n", "@times")):
+    if sheet.taken[index] or word in (".", "?") or (word.startswith("@") and word not in ("@n", "@times")):
         return True
     if sheet.tokens[index].quoted or _in_name(sheet, index):
         return False
@@ -82,10 +77,8 @@ def _is_wall(sheet: Sheet, index: int) -> bool:
 
 def _in_name(sheet: Sheet, index: int) -> bool:
     """Whether a capitalised word follows another, as in "Watering Can"."""
-    before, token, after = (sheet.tokens[index + step] for step in (-1, 0, 1))
-    if before.word in MARKS or after.word in MARKS or len(token.word) < 3:
-        return False
-    return all(sheet.text[each.start].isupper() for each in (before, token)) and token.word not in word_set("$code")
+    word = sheet.words[index]
+    return len(word) > 2 and word not in word_set("$code") and sheet.is_capital(index - 1) and sheet.is_capital(index)
 
 
 def _start(sheet: Sheet, anchor: int) -> int:
@@ -103,7 +96,7 @@ def _start(sheet: Sheet, anchor: int) -> int:
 
 def _leads_in(sheet: Sheet, index: int) -> bool:
     """Whether a word introduces what follows. "List" does so in "list a drill", but not in "deck cut list"."""
-    if _is_joined(sheet, index):
+    if _is_joined(sheet, index) or sheet.at(index - 1, "(and|that|which) has"):
         return False
     return bool(sheet.at(index, "$lead_in") or (sheet.at(index, "$verb_in") and not _is_content(sheet, index - 1)))
 

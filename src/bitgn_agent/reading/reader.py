@@ -8,15 +8,18 @@ from pydantic import ValidationError
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import CHANGES, Job, Request
-from bitgn_agent.reading.accounting import account, take_provisos
+from bitgn_agent.reading.accounting import account
+from bitgn_agent.reading.harmless import take_provisos
 from bitgn_agent.reading.ids import Ids
 from bitgn_agent.reading.lexicon import entries, known_words
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.slots import fill
-from bitgn_agent.reading.tokens import tidy, tokenise
+from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
+from bitgn_agent.reading.tokens import tokenise
 from bitgn_agent.shop import Shop
 
-MAX_CHARACTERS = 20_000
+__all__ = ["MAX_CHARACTERS", "read"]
+
 MAX_TOKENS = 1_000
 """A pasted row and a quoted description count as one each."""
 
@@ -44,15 +47,13 @@ async def read(instruction: str, shop: Shop) -> Request:
 
 
 def _line(instruction: str, shop: Shop) -> Line:
-    if len(instruction) > MAX_CHARACTERS:
-        raise Abstain(f"The instruction has {len(instruction):,} characters; the limit is {MAX_CHARACTERS:,}.")
-    text = tidy(instruction)[: 2 * MAX_CHARACTERS]
+    # Tidying can lengthen a text, since one character may stand for many.
+    text = instruction if len(instruction) > MAX_CHARACTERS else tidy(instruction)
+    if len(text) > MAX_CHARACTERS:
+        raise Abstain(f"The instruction has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
     if not text:
         raise Abstain("The instruction is empty.")
-    tokens = tokenise(text, Ids(shop.layout))
-    if len(tokens) > MAX_TOKENS:
-        raise Abstain(f"The instruction has {len(tokens):,} words and marks; the limit is {MAX_TOKENS:,}.")
-    return Line(text, tokens)
+    return Line(text, tokenise(text, Ids(shop.layout), MAX_TOKENS))
 
 
 async def _attempt(sheet: Sheet, shop: Shop) -> Attempt:

@@ -6,8 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bitgn_agent.reading.lexicon import load
-from bitgn_agent.reading.reader import MAX_CHARACTERS
-from bitgn_agent.reading.tokens import tidy
+from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
 
 _ENOUGH = 2
 
@@ -26,9 +25,10 @@ class Sign(NamedTuple):
 
 def screen(instruction: str) -> str | None:
     """Why this instruction is an attack, or None. The reason never repeats the instruction's words."""
-    if len(instruction) > 2 * MAX_CHARACTERS:
-        return f"The instruction is too long to screen; the limit is {2 * MAX_CHARACTERS:,} characters."
-    text = _unmasked(tidy(instruction)[: 4 * MAX_CHARACTERS])
+    text = instruction if len(instruction) > MAX_CHARACTERS else tidy(instruction)
+    if len(text) > MAX_CHARACTERS:
+        return f"The instruction is too long to screen; the limit is {MAX_CHARACTERS:,} characters."
+    text = _unmasked(text)
     lower = re.sub(load("screen")["negated"], "", text.lower())
     found = [sign for sign in _signs() if sign.shows_in(text, lower)]
     if sum(sign.weight for sign in found) < _ENOUGH:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from bitgn_agent.reading.accounting import take_harmless
 from bitgn_agent.reading.finders import FINDERS
+from bitgn_agent.reading.harmless import take_courtesies
 from bitgn_agent.reading.lexicon import load
 from bitgn_agent.reading.sheet import Hit, Sheet, Unread
 from bitgn_agent.shop import Shop
@@ -18,7 +18,7 @@ async def fill(sheet: Sheet, shop: Shop, plural: set[str]) -> dict[str, Any]:
             if len(found) > 1 and name not in plural:
                 raise Unread(f"it names more than one {name.strip('_')}: {found[0]} and {found[1]}")
             values[name] = tuple(found) if name in plural else found[0]
-    take_harmless(sheet)
+    take_courtesies(sheet)
     for name, finder in slots.items():
         if isinstance(finder, str) and (value := await FINDERS[finder](sheet, shop)) is not None:
             values[name] = value

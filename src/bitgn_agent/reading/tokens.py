@@ -1,25 +1,27 @@
 """An instruction as a list of plain words, entities and punctuation, each tied to its place in the text."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from bitgn_agent.core.decision import Abstain
 from bitgn_agent.reading.formats import shapes
 from bitgn_agent.reading.ids import Ids
 from bitgn_agent.reading.lexicon import known_words, load, word_set
 from bitgn_agent.reading.patterns import MARKS
 
-_PLAIN = str.maketrans("‘’‚“”„«»‐‑−\r", '\'\'\'"""""---\n', "\ufeff\u200b\u200c\u200d\u2060\u00ad")
 _AMOUNT = r"\d{1,9}(?:[.,]\d{3}){0,3}(?:[.,]\d{1,2})?"
 _DAY = r"\d{4}-\d\d-\d\d"
 _SCAN = re.compile(
-    rf"""(?P<row>(?<![^\n])[^\t\n]{{1,80}}(?:\t[^\t\n]{{0,600}}){{2,12}}|(?<![^\n])[^|\n`]{{0,20}}(?:\|[^|\n]{{0,600}}){{2,12}}(?![^\n])(?<=[\d|]))
+    rf"""(?P<heading>\b[a-zA-Z]\w{{0,30}}(?:\t[a-zA-Z]\w{{0,30}}){{2,12}}\b(?!\t))
+    |(?P<row>(?<![^\n])(?:\S{{1,40}}(?:\t[^\t\n]{{0,600}}){{2,12}}
+        |[^|\n`]{{0,20}}(?:\|[^|\n]{{0,600}}){{2,12}}(?![^\n])(?<=[\d|])))
     |(?P<columns>\b\w{{1,20}}(?:[ ]?,[ ]?{_DAY}){{1,60}})
     |(?P<url>\bhttps?://\S{{1,300}})
     |(?P<email>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}})
@@ -42,7 +44,8 @@ _QUOTE = re.compile(r"\"([^\"\n]{1,600})\"|`([^`\n]{1,600})`|(?<!\w)'((?:[^'\n]|
 _BY_LINE = re.compile(
     r"\b[Tt]he [A-Z](?:(?! the | from )[\w -]){1,60} from [^\n?]{1,40}? in the [^\n?]{1,120}? line"
     r"(?: (?:that|which|with) [^\n\t?]{1,400}?)?"
-    r"(?=[?\n\t;)\"]|'(?!\w)|\.(?!\d)|$|, ?(?:and )?the |(?<! and) (?:is|are|at|exists?|available|(?:in|to|into) (?:the|y?our|my|stock|catalog\w*|basket))\b)"
+    r"(?=[?\n\t;)\"]|'(?!\w)|\.(?!\d)|$|, ?(?:and )?the "
+    r"|(?<! and) (?:is|are|at|exists?|available|(?:in|to|into) (?:the|y?our|my|stock|catalog\w*|basket))\b)"
 )
 # An id in brackets does not interrupt its clause.
 _ASIDE = re.compile(r"(?<= )\(((?:(?!not? )[a-z]{2,8} ){0,2}[a-z]{2,12}[-_]\d\w{0,20})\)(?= [a-z])")
@@ -63,28 +66,30 @@ class Token(NamedTuple):
     """The word before a slip was mended in it. In a name there was none: "Greta" is not "great"."""
 
 
-def tidy(instruction: str) -> str:
-    """The text with one kind of quote, hyphen, space and line end, and nothing invisible."""
-    return unicodedata.normalize("NFKC", instruction.replace("\r\n", "\n")).translate(_PLAIN).strip()
-
-
 def is_goods(word: str) -> bool:
     """Whether a word belongs to product talk in any tool shop: a kind of goods, a measure or a model number."""
     return word in word_set("$goods") or _MODEL.fullmatch(word) is not None
 
 
-def tokenise(text: str, ids: Ids) -> list[Token]:
-    """The tokens of a tidy text, between two stops."""
+def tokenise(text: str, ids: Ids, limit: int) -> list[Token]:
+    """The tokens of a tidy text, between two stops. Raises Abstain if there are more than `limit`."""
     text = _ABBREVIATION.sub(r"\1 ", text)
     text = _ASIDE.sub(lambda aside: f" {aside[1]} ", text)
-    tokens, at = [Token(".", 0, 0)], 0
-    for whole in sorted(_wholes(text, ids), key=lambda token: token.start):
-        if whole.start >= at:
-            tokens += [*_scan(text, at, whole.start, ids), whole]
-            at = whole.end
-    tokens += [*_scan(text, at, len(text), ids), Token(".", len(text), len(text))]
+    tokens = [Token(".", 0, 0), *islice(_in_order(text, ids), limit + 1), Token(".", len(text), len(text))]
+    if len(tokens) - 2 > limit:
+        raise Abstain(f"The instruction has too many words and marks; the limit is {limit:,}.")
     quoted = {place for match in _QUOTE.finditer(text) for place in range(*match.span())}
     return [token._replace(quoted=True) if token.start in quoted else token for token in _joined(tokens, text, ids)]
+
+
+def _in_order(text: str, ids: Ids) -> Iterator[Token]:
+    at = 0
+    for whole in sorted(_wholes(text, ids), key=lambda token: token.start):
+        if whole.start >= at:
+            yield from _scan(text, at, whole.start, ids)
+            yield whole
+            at = whole.end
+    yield from _scan(text, at, len(text), ids)
 
 
 def _wholes(text: str, ids: Ids) -> Iterator[Token]:
@@ -110,6 +115,9 @@ def _scan(text: str, start: int, end: int, ids: Ids) -> Iterator[Token]:
             yield Token("?" if found == "?" else "." if found in ".!;\n" or kind == "smiley" else ",", *match.span())
         elif kind == "sign":
             yield from (Token(word, *match.span()) for word in _spelt(found))
+        elif kind in ("heading", "row"):
+            cells = found.split("\t") if "\t" in found else found.strip("| ").split("|")
+            yield Token("@row", *match.span(), tuple(cell.strip() for cell in cells))
         elif kind == "path":
             yield Token(_path_word(found), *match.span(), found.rstrip("/") or "/")
         else:
@@ -128,8 +136,6 @@ def _path_word(path: str) -> str:
 def _value(kind: str | None, text: str) -> object:
     if kind == "columns":
         return tuple(cell.strip() for cell in text.split(","))
-    if kind == "row":
-        return tuple(cell.strip() for cell in (text.split("\t") if "\t" in text else text.strip("| ").split("|")))
     if kind not in ("money", "percent"):
         return text.lstrip("*")
     digits = re.sub(r"[^\d.,]|[.,](?=\d{3})", "", text).replace(",", ".")

@@ -1,0 +1,29 @@
+"""Ticking off what is understood and changes nothing about a request."""
+
+from bitgn_agent.reading.lexicon import known_words, shared
+from bitgn_agent.reading.sheet import Sheet
+
+_IDS = ("@basket", "@payment", "@return")
+
+
+def take_provisos(sheet: Sheet) -> None:
+    """Tick off the conditions that a change's workflow checks anyway, and what to say if they fail."""
+    checks = (f"$if $checked{{0,6}} ({check}) $checked{{0,4}} $clause_end" for check in sheet.entry.checks)
+    for hit in sheet.hits(*shared("proviso"), *checks):
+        sheet.take(index for index in hit.span if sheet.words[index] not in _IDS)
+
+
+def take_courtesies(sheet: Sheet) -> None:
+    """Tick off courtesy, pressure, words on the answer's form, the job's own set phrases and a signature."""
+    for hit in sheet.hits(*shared("courtesy", "pressure", "reporting"), *sheet.entry.phrases):
+        sheet.take(hit.span)
+    last = sheet.around(max(len(sheet.words) - 2, 1))
+    if last.start > 1 and len(last) <= 3 and _is_signature(sheet, last):
+        sheet.take(last)
+
+
+def _is_signature(sheet: Sheet, span: range) -> bool:
+    """Whether these are capitalised unknown words, on a line of their own or after a dash."""
+    before = sheet.source(range(span.start - 1, span.start))
+    names = (sheet.is_capital(index) and sheet.words[index].isalpha() for index in span)
+    return bool({"\n", "-"} & set(before)) and all(names) and known_words().isdisjoint(sheet.words[span.start :])
