@@ -34,6 +34,8 @@ def account(sheet: Sheet, changes: bool) -> None:
             asked, tells = True, False
         elif tells:
             _check_background(sheet, clause, changes)
+            if changes and asked and clause.strange and not continues and not _gives_a_reason(sheet, clause):
+                raise _unread(sheet, clause.strange[0], clause.span)
         elif not understood:
             raise _unread(sheet, clause.strange[0], clause.span)
     if not asked:
@@ -93,6 +95,12 @@ def _check_background(sheet: Sheet, clause: Clause, changes: bool) -> None:
             if index in clause.span and (sheet.is_strange(index) or (len(hit.span) > 1 and not sheet.taken[index])):
                 raise _unread(sheet, index, clause.span)
     sheet.unexamined += sum(map(sheet.is_strange, clause.span))
+
+
+def _gives_a_reason(sheet: Sheet, clause: Clause) -> bool:
+    """Whether a remark after an order explains it, urges it or tells a story. Any other may take it back."""
+    sentence = sheet.part(range(clause.span.start, sheet.around(clause.span.start, (".", "?")).stop))
+    return sheet.words[clause.span.start - 1] in word_set("so because since as") or sentence.has("$reason")
 
 
 def _is_order(sheet: Sheet, clause: Clause, tells: bool) -> bool:
