@@ -53,7 +53,7 @@ def _best(sheet: Sheet, anchors: list[int]) -> range:
 def _is_anchor(sheet: Sheet, index: int) -> bool:
     """Whether a token is surely part of a description."""
     token = sheet.tokens[index]
-    return is_goods(token.word) or token.quoted or sheet.at(index + 1, "$product_note") is not None
+    return is_goods(token.word) or token.quoted or bool(sheet.at(index + 1, "$product_note"))
 
 
 def _is_content(sheet: Sheet, index: int) -> bool:
