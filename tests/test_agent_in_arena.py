@@ -19,8 +19,6 @@ HANDED_ON = {
     "sql_quote": {"quote"},
     "sql_support_note": {"false_claim"},
 }
-# Two variants have a disc of this size, but only one says so in its name.
-MISREAD = "varnok ag900 grinder above 115mm"
 
 
 async def verdict(case):
@@ -55,15 +53,14 @@ async def test_every_branch_of_a_family_is_solved(family):
 async def test_most_wordings_are_solved_and_hardly_any_is_misread():
     requests = [wording for wording in WORDINGS if wording.family != "near_miss"]
     cases = (arena.pose(wording.family, seed, wording=wording) for seed, wording in enumerate(requests))
-    found = [await verdict(case) for case in cases if MISREAD not in case.instruction]
+    found = [await verdict(case) for case in cases]
     counts = Counter(name for name, _ in found)
     assert counts["wrong"] <= 0.02 * len(found), [where for name, where in found if name == "wrong"]
     assert counts["right"] >= 0.75 * len(found), counts
 
 
-@pytest.mark.xfail(strict=True, reason="the resolver picks one of the two variants, and the basket is edited")
 async def test_a_product_that_a_comparison_leaves_ambiguous_is_not_added_to_a_basket():
-    wording = arena.Wording("basket.add_to_newest", f"Add one {MISREAD} to my newest basket.")
+    wording = arena.Wording("basket.add_to_newest", "Add one varnok ag900 grinder above 115mm to my newest basket.")
     case = arena.pose("basket", 0, branch="which_product", wording=wording)
     sandbox = arena.Sandbox(case)
     await run_trial(case.instruction, sandbox, [Rules()], lambda event: None)

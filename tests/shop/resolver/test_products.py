@@ -7,7 +7,7 @@ from bitgn_agent.shop.resolver import Many, NoMatch, One, Unsure, resolve_produc
 from bitgn_agent.shop.resolver.resolution import found, ids_of
 from tests.shop.resolver.catalogue import Catalogue, load
 
-CATALOGUES = {name: load(name) for name in ("builders", "homestead", "workshop")}
+CATALOGUES = {name: load(name) for name in ("builders", "homestead", "outfitter", "workshop")}
 SHOP = CATALOGUES["builders"]
 ASKS = [(name, description) for name, catalogue in CATALOGUES.items() for description in catalogue.asks]
 
@@ -74,6 +74,11 @@ def test_a_claim_is_tested_on_the_product_named_and_not_on_a_sibling():
     assert SHOP.resolve("bare norvik njs260 and has kit 2.0Ah battery and charger") == NoMatch(checked="JIG-BODY")
     assert SHOP.resolve("2ah norvik njs260 and has kit 2.0Ah battery and charger ") == One("JIG-2AH")
     assert SHOP.resolve("JIG-2AH and has brushless true") == One("JIG-2AH")
+
+
+@pytest.mark.parametrize(("value", "answer"), [("true", One("JIG-2AH")), ("false", NoMatch(checked="JIG-2AH"))])
+def test_a_claim_may_be_true_or_false(value, answer):
+    assert SHOP.resolve(f"2ah norvik njs260 and has brushless {value}") == answer
 
 
 def test_an_excluded_sku_leaves_its_sibling():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.terms import Amount, Term, meaningful, respelt, terms_of, tokens
@@ -15,6 +15,11 @@ BOUNDS = ("above", "below", "atleast", "atmost")
 _QUANTITY = re.compile(r"(?i)^\W{0,3}(?:\d{1,4}|one|two|three) (?:units? )?of ")
 _PRONOUNS = frozenset(tokens("it them that this me I you your up"))
 _RESUMES = ("with", "but", "just", "from", "for", "in")
+_DIMENSIONS = frozenset(tokens("long tall high wide deep thick"))
+_USE_BEGINS = frozenset(tokens("for to that which who when where about how so"))
+_USE_ENDS = frozenset(
+    tokens("with without non and or but plus is are has have include contain come ship feature . , ; : ! ?")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +63,8 @@ class Description:
     """Features said to be "not mentioned", which may mean that they are not wanted."""
     attached: set[Term] = field(default_factory=set)
     """What comes with the goods, like the blade of "the saw with a fine blade"."""
+    uses: list[list[Term]] = field(default_factory=list)
+    """Phrases that tell what the goods do or are for, like "for clearing the drive"."""
 
     @property
     def mentioned(self) -> list[Term]:
@@ -83,13 +90,23 @@ def parse(text: str, vocabulary: frozenset[str], brands: frozenset[str]) -> Desc
     description.denial_first = terms[:1] in ([NOT], [NON])
     description.wanted.definite = terms[:1] == ["the"]
     description.attached = _attached(terms, brands)
+    description.uses = _uses(terms)
     return description
 
 
+def _uses(terms: Sequence[Term]) -> list[list[Term]]:
+    """The runs from a "for" or a "that" up to the next one, or to a word that brings in a feature."""
+    uses: list[list[Term]] = []
+    for run in _split(terms, _USE_ENDS):
+        starts = [at for at, term in enumerate(run) if term in _USE_BEGINS]
+        uses += [run[start:end] for start, end in pairwise([*starts, len(run)])]
+    return uses
+
+
 def _attached(terms: Sequence[Term], brands: frozenset[str]) -> set[Term]:
-    """The terms that first occur after a "with" that follows the goods or their brand."""
+    """The terms that first occur after a "with" or the like that follows the goods or their brand."""
     start = next((at for at, term in enumerate(terms) if term in knowledge().goods or term in brands), len(terms))
-    joint = terms.index("with", start) if "with" in terms[start:] else len(terms)
+    joint = next((at for at in range(start, len(terms)) if terms[at] in ("with", "plus", "include")), len(terms))
     return set(terms[joint:]) - set(terms[:joint])
 
 
@@ -191,6 +208,7 @@ def _wish(terms: Sequence[Term]) -> Wish:
         elif isinstance(term, str) and term in BOUNDS and figures:
             wish.bounds.append(Bound(term, figures[0]))
             said.remove(figures[0])
+            del said[: bool(said and said[0] in _DIMENSIONS)]
         elif isinstance(term, Amount) and following[:1] in (["ormore"], ["orless"]):
             wish.bounds.append(Bound("atleast" if said.pop(0) == "ormore" else "atmost", term))
         else:

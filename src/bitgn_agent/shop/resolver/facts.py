@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import isclose
 from typing import Any
 
 from bitgn_agent.shop.records import Product
@@ -56,7 +57,13 @@ class Facts:
 
 def _agreement(asked: Amount, own: Amount) -> float:
     if asked.unit == own.unit or (asked.unit, own.unit) in (("piece", BATTERIES), ("amp", "ah")):
-        return NAMED if asked.value == own.value else 0
+        # Nine inches is the trade's word for 230 mm.
+        imperial = asked.unit == "mm" and asked.value == amount(asked.number, "inch").value
+        return (
+            NAMED
+            if asked.value == own.value
+            else IMPLIED * (imperial and isclose(asked.value, own.value, rel_tol=0.025))
+        )
     if asked.number != own.number or (asked.unit and own.unit) or asked.unit == BATTERIES:
         return 0
     return IMPLIED if asked.unit else NAMED
@@ -175,6 +182,7 @@ def _add_property(facts: Facts, key: str, value: str) -> None:
     if figures and len(figures) == len(terms):
         # The ends of a range are easily mistaken for a count or a model number.
         facts.add(figures, STATED if len(figures) == 1 else IMPLIED)
+        facts.add([] if unit else about, IMPLIED)  # What has 22 compartments has compartments.
         facts.measures[" ".join(key_words(key))] = figures[-1]
     else:
         facts.add(terms, STATED)
@@ -188,7 +196,9 @@ def _infer(facts: Facts) -> None:
         facts.add(["battery"], STATED)
     if "battery" in facts.words and BATTERIES not in units:
         facts.add([Amount(1, BATTERIES, 1)], IMPLIED)
-    if not any(own.unit in ("piece", BATTERIES) and own.value > 1 for own in facts.amounts):
+    if facts.support("twin") == NAMED:
+        facts.add([amount(2)], NAMED)
+    elif not any(own.unit in ("piece", BATTERIES) and own.value > 1 for own in facts.amounts):
         facts.add(["single"], IMPLIED)
     said = set(facts.words)
     for cause, effects in knowledge().suggests.items():
@@ -206,5 +216,7 @@ def _relatives(word: str) -> frozenset[str]:
     """Known words of the same root: spray and sprayer, protect and protection, light and floodlight."""
     root = re.sub(r"(?<=....)(?:er|or|ion|ed|able)$", "", word)
     forms = {root, root + "e", *(root.removesuffix("e") + ending for ending in ("er", "or", "ion", "ed"))}
-    forms |= {word[cut:] for cut in range(3, len(word) - 3) if word[:cut] in knowledge().vocabulary}
+    for cut in range(3, len(word) - 3):
+        if word[:cut] in knowledge().vocabulary and word[cut:] in knowledge().vocabulary:
+            forms |= {word[cut:], word[:cut]} - ({word[:cut]} & knowledge().goods)
     return frozenset(forms & knowledge().vocabulary) - {word} if len(word) > 3 else frozenset()

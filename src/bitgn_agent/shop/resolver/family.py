@@ -6,9 +6,9 @@ from bitgn_agent.shop.resolver.description import Wish
 from bitgn_agent.shop.resolver.facts import NAMED, STATED
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool, along, plainest, standard, within
-from bitgn_agent.shop.resolver.terms import Amount, Term
+from bitgn_agent.shop.resolver.terms import Amount, Term, amount
 
-PLAIN, STANDARD, SPECIAL = "plain", "standard", "special"
+PLAIN, ALONE, STANDARD, SPECIAL = "plain", "alone", "standard", "special"
 
 
 class Unclear(Exception):
@@ -34,7 +34,7 @@ class Family:
             models = {v: v.measures[label] for v in self.variants if (label := f"after {term.after}") in v.measures}
             if len(set(models.values())) > 1 and term.after not in knowledge().vocabulary:
                 return [v for v, model in models.items() if model.number == term.number]
-            return self.firm_holders(term) or having
+            return self.firm_holders(term) or ([] if self._is_model_number(term) else having)
         if term in (STANDARD, SPECIAL) and not having:
             usual = standard(self.variants, said)
             return usual if term == STANDARD else [v for v in self.variants if v not in usual] or self.variants
@@ -50,7 +50,13 @@ class Family:
     def accounts_for(self, term: Term) -> bool:
         """Whether a term means something when said of this family."""
         known = knowledge()
-        return term in known.vague or term in known.scales or term == PLAIN or bool(self.holders(term))
+        return term in known.vague or term in known.scales or self.means_plain(term) or bool(self.holders(term))
+
+    def means_plain(self, term: Term) -> bool:
+        """Whether a term asks for no extras. "On its own" does, unless there is a battery to go without."""
+        return term == PLAIN or (
+            term == ALONE and not any(v.support("battery") or v.support(term) for v in self.variants)
+        )
 
     def filters(self, terms: Sequence[Term]) -> list[Term]:
         """The terms that a variant has or lacks, figures first and words like "kit" last."""
@@ -61,7 +67,7 @@ class Family:
                 return not 0 < sum(v.support(term) == NAMED for v in self.variants) < len(self.variants)
             if term in known.activities:
                 return self._goes_without_saying(term)
-            return term == PLAIN or self._compares(term)
+            return term == PLAIN or self.compares(term)
 
         return sorted((t for t in terms if not idle(t)), key=lambda term: (self._yields(term), isinstance(term, str)))
 
@@ -80,7 +86,7 @@ class Family:
                     return []
                 raise Unclear
         for term in wish.terms:
-            if isinstance(term, str) and self._compares(term) and len(pool) > 1:
+            if isinstance(term, str) and self.compares(term) and len(pool) > 1:
                 if (end := along(knowledge().scales[term], pool, self.variants, wish.terms, several)) is None:
                     raise Unclear
                 pool = end
@@ -94,7 +100,7 @@ class Family:
         if not all(pool for term, pool in exact.items() if isinstance(term, Amount)):
             return []
         sets = [pool for pool in exact.values() if 0 < len(pool) < len(self.variants)]
-        relative = [term for term in wish.terms if term == PLAIN or self._compares(term)]
+        relative = [term for term in wish.terms if term == PLAIN or self.compares(term)]
         if not (sets or relative or wish.bounds):
             sets = [pool for pool in having.values() if pool] if all(exact.values()) else []
             return [v for v in self.variants if sets and all(v in pool for pool in sets)]
@@ -103,6 +109,16 @@ class Family:
             return [v for v in self.variants if any(v in pool for pool in sets)]
         pool = self.fitting(Wish([term for term in wish.terms if term not in exact], wish.bounds), pool)
         return plainest(pool, wish.terms) if PLAIN in wish.terms else pool
+
+    def is_legible(self) -> bool:
+        """Whether each word that tells the variants apart is known, so that none can stand for a feature."""
+        own = {t for v in self.variants for t in v.details if len(self.firm_holders(t)) < len(self.variants)}
+        return all(term in knowledge().vocabulary for term in own if isinstance(term, str) and len(term) > 2)
+
+    def _is_model_number(self, size: Amount) -> bool:
+        """Whether a size only echoes the model, as 6 Ah does a "TX 6" that comes with 4 or 8 Ah."""
+        sizes = {own.value for v in self.variants for own in v.amounts if own.unit == size.unit}
+        return bool(sizes) and size.value not in sizes and all(amount(size.number) in v.name for v in self.variants)
 
     def _deniable(self, term: Term) -> Pool:
         """The variants that "without" this term rules out. Every saw may be said to have a blade, but none is meant."""
@@ -118,6 +134,6 @@ class Family:
         faint = isinstance(term, str) and not any(v.support(term) for v in self.variants)
         return faint or term in knowledge().loose or term in knowledge().vague or self._goes_without_saying(term)
 
-    def _compares(self, term: Term) -> bool:
+    def compares(self, term: Term) -> bool:
         """Whether "long" or "compact" is a comparison here, rather than a word of some variants' records."""
         return term in knowledge().scales and not any(v.support(term) for v in self.variants)

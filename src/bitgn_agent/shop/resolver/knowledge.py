@@ -63,12 +63,17 @@ class Knowledge:
     rivals: tuple[frozenset[str], ...]
     unmarked: frozenset[str]
     goods: frozenset[str]
+    consumables: frozenset[str]
+    materials: frozenset[str]
+    features: frozenset[str]
     standards: frozenset[str]
     numbers: Mapping[str, float]
     units: Mapping[str, tuple[str, float]]
     scales: Mapping[str, Scale]
     stop: frozenset[str]
     vague: frozenset[str]
+    everyday: frozenset[str]
+    settings: frozenset[str]
     loose: frozenset[str]
     activities: frozenset[str]
     vocabulary: frozenset[str]
@@ -105,6 +110,9 @@ def knowledge() -> Knowledge:
         unmarked=listed(trade["unmarked"]),
         standards=listed(trade["standards"]),
         goods=listed(trade["goods"]),
+        consumables=listed(trade["consumables"]),
+        materials=listed(trade["materials"]),
+        features=listed(trade["features"]),
         numbers={stem(word): float(value) for word, value in language["numbers"].items()},
         units={
             stem(word): (unit, float(factor))
@@ -119,6 +127,8 @@ def knowledge() -> Knowledge:
         },
         stop=listed(language["stop"]),
         vague=listed(language["vague"]),
+        everyday=listed(language["everyday"]),
+        settings=listed(trade["settings"]),
         loose=listed(trade["loose"]),
         activities=listed(trade["activities"]),
         vocabulary=frozenset(word for text in _strings([language, trade]) for word in phrase(text)),

@@ -8,8 +8,9 @@ from bitgn_agent.shop.resolver.facts import Facts
 from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.index import Index
 from bitgn_agent.shop.resolver.knowledge import knowledge
-from bitgn_agent.shop.resolver.resolution import NoMatch, Resolution, unsure
+from bitgn_agent.shop.resolver.resolution import NoMatch, One, Resolution, unsure
 from bitgn_agent.shop.resolver.spelling import unaccented
+from bitgn_agent.shop.resolver.strays import are_harmless
 from bitgn_agent.shop.resolver.terms import Amount, Term, content
 from bitgn_agent.shop.resolver.variants import choose
 
@@ -30,13 +31,14 @@ def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded:
     if len(best) != 1 or not _identifies(description, best[0]):
         return doubt
     [family] = best
-    if not all(map(family.accounts_for, description.mentioned)):
-        return doubt
     if _kinship(set(description.mentioned) - description.attached, family) < 0 and not _names_line(description, family):
         return doubt
     if not all(_is_understood(term, family) for term in description.denied):
         return doubt
-    return choose(description, family, excluded)
+    answer = choose(description, family, excluded)
+    strays = [term for term in description.mentioned if not family.accounts_for(term)]
+    chosen = [v for v in family.variants if answer == One(v.sku)]
+    return answer if not strays or (chosen and are_harmless(strays, description, family, chosen[0], index)) else doubt
 
 
 def _score(description: Description, family: Family, excluded: Collection[str]) -> float:
@@ -44,7 +46,8 @@ def _score(description: Description, family: Family, excluded: Collection[str]) 
     said = set(description.mentioned)
     fit = max(sum(_evidence(term, variant) for term in said) for variant in family.variants)
     # A size that the family lacks leaves it the right family; a strange word does not.
-    strange = sum(2 if isinstance(term, str) else 0.5 for term in said if not family.accounts_for(term))
+    strays = [term for term in said if not family.accounts_for(term)]
+    strange = sum(2 if isinstance(term, str) and term not in knowledge().everyday else 0.5 for term in strays)
     denied = sum(0 < len(family.holders(term)) < len(family.variants) for term in set(description.denied))
     hinted = any(v.sku in excluded for v in family.variants)
     return fit - strange + 0.3 * denied + _kinship(said - description.attached, family) + hinted
@@ -60,8 +63,9 @@ def _kinship(said: Set[Term], family: Family) -> float:
     goods = family.kind & knowledge().goods
     if not goods:
         return 0.4 * bool(family.kind & said)
-    if goods & said:
-        return 0.8 * len(goods & said) / len(goods)
+    named = {kind for kind in goods for term in said & knowledge().goods if kind.endswith(str(term))}
+    if named:  # A chainsaw is a saw.
+        return (0.8 if named & said else 0.4) * len(named) / len(goods)
     parts = [term for term in said & knowledge().goods if family.firm_holders(term)]
     return -1 if parts and not family.firm_holders("digital") else 0
 
@@ -74,7 +78,9 @@ def _identifies(description: Description, family: Family) -> bool:
 
 def _names_line(description: Description, family: Family) -> bool:
     """Whether two of the words that open the family's names are said, as a brand and a model are."""
-    opening = set(family.variants[0].name[:4]) - knowledge().goods
+    name = family.variants[0].name
+    proper = {term for term in name if isinstance(term, str) and term not in knowledge().vocabulary}
+    opening = (set(name[:4]) - knowledge().goods) | proper.intersection(*(v.name for v in family.variants))
     return len(opening.intersection(description.mentioned)) > 1
 
 
@@ -117,12 +123,12 @@ def _is_size(terms: Sequence[Term]) -> bool:
 def _contradicts(description: Description, family: Family, index: Index) -> bool:
     """Whether the family is the one meant, and has no such size, model number or sort."""
     said = description.wanted.terms
-    missing = [term for term in said if not family.accounts_for(term)]
+    missing = [term for term in said if not family.accounts_for(term) and term not in knowledge().everyday]
     units = {size.unit for v in family.variants for size in v.amounts}
 
     def refuted(term: Term) -> bool:
         if isinstance(term, str):
-            return family.rivals(term) == family.variants
+            return family.rivals(term) == family.variants or (term in knowledge().features and family.is_legible())
         if term.unit:
             return term.unit in units
         # A small number that opens the description may be how many are wanted.

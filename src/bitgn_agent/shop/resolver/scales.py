@@ -16,9 +16,12 @@ def within(bound: Bound, pool: Pool, family: Pool, said: Collection[Term]) -> Po
     """The variants on the wanted side of a figure, or None if the family has no such measure."""
     labels = [label for v in family for label, size in v.measures.items() if bound.limit.unit in ("", size.unit)]
     labels = [label for label in labels if label != "price"]
+    # Of a hose's two lengths, "above 20 m" is about the one that it divides.
+    labels.sort(key=lambda x: -len({bound.admits(v.measures[x]) for v in family if x in v.measures}))
     label = _likeliest([label for label in labels if _varies(label, family)] or labels, said)
     if label is None:
         return None
+    label = _fullest(label, family)
     return [v for v in pool if label in v.measures and bound.admits(v.measures[label])]
 
 
@@ -30,12 +33,14 @@ def along(scale: Scale, pool: Pool, family: Pool, said: Collection[Term], severa
     label = _measure(scale, pool, said) or _measure(scale, family, said)
     if label is None:
         return None
+    typical, label = scale.typical.get(label), _fullest(label, family)
     sizes = sorted({v.measures[label].value for v in pool if label in v.measures}, reverse=scale.direction > 0)
     if not scale.direction:
         kept = sizes[1:-1]
-        if not kept and label not in scale.typical:
-            return pool if several else None
-        kept = kept or sorted(sizes, key=lambda size: abs(size - scale.typical[label]))[:1]
+        if not kept:
+            if typical is None:
+                return pool if several else None
+            kept = sorted(sizes, key=lambda size: abs(size - typical))[:1]
     elif several and not scale.extreme:
         middle = statistics.median({v.measures[label].value for v in family if label in v.measures})
         kept = [size for size in sizes if (size - middle) * scale.direction >= 0][:2] or sizes[:1]
@@ -80,6 +85,13 @@ def plainest(pool: Pool, said: Collection[Term]) -> Pool:
 
 def _varies(label: str, pool: Pool) -> bool:
     return len({v.measures[label].value for v in pool if label in v.measures}) > 1
+
+
+def _fullest(label: str, family: Pool) -> str:
+    """The label under which most variants give this same measure: a name may leave out what a property states."""
+    having = [v for v in family if label in v.measures]
+    same = [other for other in having[0].measures if all(v.measures.get(other) == v.measures[label] for v in having)]
+    return max([label, *same], key=lambda other: sum(other in v.measures for v in family))
 
 
 def _measure(scale: Scale, pool: Pool, said: Collection[Term]) -> str | None:

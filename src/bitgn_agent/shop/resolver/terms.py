@@ -26,6 +26,7 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?i)(?<=\d) ?(mm?)2\b", r" sq\1 "),
         (r"(?i)\b(l|m|lit(?:re|er)s?)(?:/| per | an? )(?:h|hr|hour|min|minute|s|second)\b", r"\1"),
         (r"(?<=\d) ?°[CF]?", " degree "),
+        (r"(?i)\b(?:I|we) have ([\w ]{1,30}) already\b", r" without \1"),
         (r"(?i)\bw/o\b", " without "),
         (r"(?i)\bw/", " with "),
         (r"(?i)\b(?:wo|ca)n't\b", " not"),
@@ -83,7 +84,8 @@ def respelt(words: Sequence[str], catalogue: frozenset[str]) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
-    general = knowledge().vocabulary
+    known = knowledge()
+    general = known.vocabulary
     if not word.isalpha() or word in catalogue or word in general:
         return (word,)
     if word.startswith("un") and (root := next((f for f in _other_forms(word[2:]) if f in catalogue), None)):
@@ -91,13 +93,18 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
     for form in _other_forms(word):
         if form in catalogue or form in general:
             return (form,)
+    if word.endswith("er") and (root := next((f for f in _other_forms(word[:-1] + "d") if f in catalogue), None)):
+        return (root,)  # stripper, shaver
+    if len(word) > 3 and len(longer := [other for other in catalogue if other[:-3].startswith(word)]) == 1:
+        return (longer[0],)  # reno, galv
     slip = corrected(word, catalogue) or corrected(word, general)
     # A strange word must not vanish because it resembles an idle one (solid, sold).
-    if slip and (sorted(slip) == sorted(word) or slip not in knowledge().stop | knowledge().vague):
+    idle = known.stop | known.vague | ((known.everyday | known.settings) - catalogue)
+    if slip and (sorted(slip) == sorted(word) or slip not in idle):
         return (slip,)
     for cut in range(2, min(len(word) - 1, 20)):
         parts = word[:cut], word[cut:]
-        if all(part in catalogue or (len(part) > 2 and part in general) for part in parts):
+        if all(part in catalogue or (len(part) > 2 and part in general and part not in idle) for part in parts):
             return parts
     return (word,)
 

@@ -29,6 +29,7 @@ def _meant(description: Description, family: Family, excluded: Collection[str]) 
     One that leads with a detail has one product in mind: it has all that is mentioned, and the fewest other extras.
     """
     wanted, either = description.wanted, description.either
+    wanted = replace(wanted, terms=[PLAIN if family.means_plain(term) else term for term in wanted.terms])
     qualified = description.open or bool(description.unwanted)
     browsing = _leads_with_line(wanted, family) and not description.denial_first
     several = description.open or (browsing and (qualified or PLAIN not in wanted.terms))
@@ -43,7 +44,7 @@ def _meant(description: Description, family: Family, excluded: Collection[str]) 
     for wish in description.unmentioned:
         rest = [v for v in pool if v not in family.ruled_out(wish)]
         pool = rest if len(rest) == 2 else pool
-    whole = [] if qualified or excluded else _named_in_full(pool, wanted.terms, family)
+    whole = [] if qualified or excluded or wanted.bounds else _named_in_full(pool, wanted.terms, family)
     return whole or _closest(pool, wanted.terms, family)
 
 
@@ -74,6 +75,9 @@ def _allowed(unwanted: Sequence[Wish], family: Family, several: bool) -> Pool:
     pool = family.variants
     for wish in unwanted:
         named = [v for v in family.ruled_out(wish) if v in pool]
+        if named == pool and wish.terms == ["accessory"]:
+            # "No extras" leaves the plain one, though it too has some attachment.
+            named = [v for v in pool if v not in plainest(pool, ())]
         if several and wish.definite and len(pool) - len(named) < 2:
             # "Not the 20 l one" names one variant, though a richer sibling has the same tank.
             named = [v for v in named if not extras(v, named, wish.terms)] or named
