@@ -10,7 +10,7 @@ from bitgn_agent.core.events import Decided, Failed, HandedOn, Intent, Log
 from bitgn_agent.core.workspace import WorkspaceError, WritableWorkspace
 from bitgn_agent.engines.trial import Engine, Trial, open_trial
 from bitgn_agent.guard import Refused, guard
-from bitgn_agent.reading.reader import MAX_CHARACTERS
+from bitgn_agent.reading import MAX_CHARACTERS
 from bitgn_agent.workflows.verdicts import denied
 
 _ADD_A_MODEL = (

@@ -13,7 +13,7 @@ from bitgn_agent.guard import Refused
 from bitgn_agent.models.arguments import coerce
 from bitgn_agent.models.settings import ModelSettings
 from bitgn_agent.models.tools import Json, ToolCall, ToolSpec
-from bitgn_agent.reading.reader import MAX_CHARACTERS
+from bitgn_agent.reading import MAX_CHARACTERS
 from bitgn_agent.toolbox.calls import Arguments
 from bitgn_agent.toolbox.draft import Draft
 from bitgn_agent.toolbox.opening import opening

@@ -116,6 +116,6 @@ def _stop(sheet: Sheet, anchor: int) -> int:
             break
         else:
             index += 1
-            if _is_content(sheet, index - 1) or (index - 1 == stop and sheet.words[stop] == "only"):
+            if _is_content(sheet, index - 1) or (index - 1 == stop and sheet.words[stop] in ("only", "true", "false")):
                 stop = index
     return stop

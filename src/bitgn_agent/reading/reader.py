@@ -18,8 +18,6 @@ from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
 from bitgn_agent.reading.tokens import tokenise
 from bitgn_agent.shop import Shop
 
-__all__ = ["MAX_CHARACTERS", "read"]
-
 MAX_TOKENS = 1_000
 """A pasted row and a quoted description count as one each."""
 
