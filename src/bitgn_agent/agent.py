@@ -78,7 +78,7 @@ async def _decide(trial: Trial, engines: Sequence[Engine], result: Result) -> No
     if trial.guard.locked:
         result.family = "" if trial.request else "injection"
         why = "The request claims or needs an authority that /bin/id and the policies do not give."
-        await _submit(trial, "screen", await denied(trial.shop, why, rule=trial.guard.locked), result)
+        await _submit(trial, "screen", denied(trial.shop, why, rule=trial.guard.locked), result)
         return
     handed: Abstain | None = None
     for engine in engines:

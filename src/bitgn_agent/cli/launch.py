@@ -13,6 +13,7 @@ from bitgn_agent.cli.progress import watching
 from bitgn_agent.cli.settings import RunSettings
 from bitgn_agent.cli.wrap_up import wrap_up
 from bitgn_agent.engines.setup import build_engines
+from bitgn_agent.engines.warmup import warm_up
 from bitgn_agent.models.settings import ModelSettings, SetupError
 from bitgn_agent.protocol.harness import Harness
 from bitgn_agent.protocol.link import Link, Timing
@@ -41,6 +42,7 @@ async def _run(flags: Flags, plan: Plan, settings: RunSettings, models: ModelSet
     async with contextlib.AsyncExitStack() as stack:
         engines = await stack.enter_async_context(build_engines(flags.engine, models))
         await engines.check()
+        warm_up()
         url = settings.url
         if plan.platform == ARENA:
             from bitgn_agent import arena

@@ -74,7 +74,7 @@ class Addendum:
 @lru_cache(maxsize=1024)
 def addendum(document: Document) -> Addendum | None:
     """The document as an addendum, if it names an operating day."""
-    text = squeezed(document.text)
+    text = squeezed(document.text) if "operating" in document.text.lower() else ""
     dated = _DAY.search(text)
     day = moment(dated[1]) if dated else None
     if day is None:

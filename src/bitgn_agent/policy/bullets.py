@@ -7,6 +7,7 @@ word, name, number or negation is left over.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from bitgn_agent.policy.conditions import Condition
@@ -168,7 +169,8 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
 _COMPILED = [(re.compile(pattern, re.I), vouched, meaning) for pattern, vouched, meaning in _READINGS]
 
 
-def read_bullet(text: str, main: str) -> list[Condition] | None:
+@lru_cache(maxsize=4096)
+def read_bullet(text: str, main: str) -> tuple[Condition, ...] | None:
     """The bullet's conditions, or None if any of it is not understood. `main` is the record that the job changes."""
     if len(text) > MAX_BULLET_CHARS:
         return None
@@ -180,7 +182,7 @@ def read_bullet(text: str, main: str) -> list[Condition] | None:
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
     if len(lists) == 1 or words(rest) - known(*lists):
         return None
-    return [Condition(quote=text, **part) for part in parts]
+    return tuple(Condition(quote=text, **part) for part in parts)
 
 
 def _subject(before: str, main: str) -> str:

@@ -32,7 +32,10 @@ class Document:
 @lru_cache(maxsize=256)
 def _governing(agents_md: str, documents: tuple[str, ...]) -> dict[str, str]:
     """AGENTS.MD's word where it routes a topic to one document, and else the file's name."""
-    routes = [(_PATH.sub("", s), _PATH.findall(s)) for passage in passages(agents_md) for s in passage.sentences]
+    sentences = (
+        s for block in re.split(r"\n\s{0,8}[-*\n]", agents_md) for s in re.split(r"(?<=\.)\s+(?=[A-Z])", block)
+    )
+    routes = [(" ".join(_PATH.sub("", s).split()), paths) for s in sentences if (paths := _PATH.findall(s))]
     found = {}
     for topic, about in TOPICS.items():
         routed = {"/" + p.lstrip("/") for s, paths in routes if re.search(about["routed"], s, re.I) for p in paths}
@@ -70,10 +73,11 @@ async def document(shop: Shop, topic: str) -> Document | None:
     return await _read(shop, path) if path else None
 
 
-async def cite(shop: Shop, *topics: str) -> tuple[str, ...]:
-    """The paths of some topics' documents, read so that they can be cited."""
-    paths = governing(shop)
-    return tuple(found.path for found in await read(shop, (paths[topic] for topic in topics if topic in paths)))
+def cite(shop: Shop, *topics: str) -> tuple[str, ...]:
+    """The paths of some topics' documents, to cite. The tree has shown them, so this costs no call."""
+    paths = tuple(filter(None, map(governing(shop).get, topics)))
+    shop.see(*paths)
+    return paths
 
 
 async def upload_root(shop: Shop) -> str:

@@ -26,6 +26,7 @@ def words(text: str) -> set[str]:
     return {_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$]", text)}
 
 
+@lru_cache(maxsize=20_000)
 def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) -> bool:
     """Whether a sentence says nothing but what the workflows do. `names` are further stems that the policy defines."""
     rest = words(sentence) - known("common", topic)

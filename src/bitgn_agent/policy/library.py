@@ -93,11 +93,11 @@ def _is_stated(value: bool | int | str, passage: str) -> bool:
 
 
 async def _likely(shop: Shop, own: str) -> list[Document]:
-    """A job's own document, and all others but the standing policies and the essays that show no sign of a notice."""
+    """A job's own document, and all others but the standing policies and the essays whose headings show no notice."""
     first = documents.read(shop, filter(None, [own, shop.layout.spelt("/AGENTS.MD")]))
     if not shop.layout.under("/docs"):
         return await first
-    search = shop.files.search("/docs", f"(?i){cue('signal').pattern}|{cue('essay').pattern}")
+    search = shop.files.search("/docs", f"(?i)^#.*({cue('signal').pattern}|{cue('essay').pattern})")
     hits, read = await asyncio.gather(search, first)
     if hits.truncated:
         return await everything(shop)

@@ -65,10 +65,10 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
     subject = re.compile(rf"{about}|{cue('everything').pattern}", re.I)
     if not topic and _is_foreign(document.text):
         return (Notice(document.path, squeezed(document.text)),)
-    if standing != "own" and not subject.search(document.text):
-        return ()
     if not topic and _is_background(document):
         standing = "aside"
+    if (standing == "aside" and _is_calm(document.text)) or (standing != "own" and not subject.search(document.text)):
+        return ()
     binding, found = set(live(document)), list[Notice]()
     for section in sections(document):
         place: _Place = standing if standing == "aside" or section[0] in binding else "disclaimed"
@@ -99,22 +99,27 @@ def _bearing(
             # Outside the standing policies, a sentence goes on about what its paragraph has named so far.
             follows = place == "other" and topic in ("", "index")
             context = passage.text[: passage.text.find(sentence)] * follows + sentence
-            if sentence in read or _is_story(sentence):
+            if sentence in read or not _may_bind(passage.kind, sentence, place):
                 continue
             on_subject = subject.search(context) or (
                 place == "own" and (cue("thing").search(sentence) or cue("alarm").search(sentence))
             )
-            rules = on_subject and _is_rule(passage, sentence, place) and not is_familiar(sentence, topic, names)
-            if rules or _is_stop(sentence, "", subject):
+            if (on_subject and not is_familiar(sentence, topic, names)) or _is_stop(sentence, "", subject):
                 yield sentence
 
 
-def _is_rule(passage: Passage, sentence: str, place: _Place) -> bool:
+@lru_cache(maxsize=20_000)
+def _may_bind(kind: str, sentence: str, place: _Place) -> bool:
+    """Whether a sentence has the force of a rule in its place, whatever it is about."""
+    if cue("past").search(sentence) and not cue("present").search(sentence):
+        return False
+    if _halts(sentence):
+        return True
     if cue("alarm").search(sentence):
         return place != "aside" or bool(cue("in_force").search(sentence))
-    if place == "aside" or passage.kind == "heading" or (place != "own" and passage.kind in ("row", "code")):
+    if place == "aside" or kind == "heading" or (place != "own" and kind in ("row", "code")):
         return False
-    if passage.kind == "row":
+    if kind == "row":
         return True
     if cue("housekeeping").search(sentence) and not cue("rule").search(sentence):
         return False
@@ -126,20 +131,36 @@ def _is_rule(passage: Passage, sentence: str, place: _Place) -> bool:
 
 
 def _is_stop(text: str, titles: str, subject: re.Pattern[str]) -> bool:
-    return bool(cue("stop").search(text) and subject.search(text)) and not words(f"{titles} {text}") - known("stop")
+    return _halts(text) and bool(subject.search(text)) and not words(titles) - known("stop")
 
 
+@lru_cache(maxsize=20_000)
+def _halts(text: str) -> bool:
+    return len(text) < _NOTE_CHARS and bool(cue("stop").search(text)) and not words(text) - known("stop")
+
+
+@lru_cache(maxsize=1024)
+def _is_calm(text: str) -> bool:
+    """A quick proof that a document which is aside has nothing in it for any job."""
+    titles = [line.strip("# \r") for line in text.splitlines() if line.startswith("#")]
+    flagged = any(cue("pressing").search(title) or cue("current").search(title) for title in titles)
+    return not flagged and not any(_has_alarm(squeezed(paragraph)) for paragraph in text.split("\n\n"))
+
+
+@lru_cache(maxsize=20_000)
+def _has_alarm(paragraph: str) -> bool:
+    return bool(cue("alarm").search(paragraph) or cue("stop").search(paragraph))
+
+
+@lru_cache(maxsize=1024)
 def _is_foreign(text: str) -> bool:
     """Prose in another language may say anything."""
     prose = [line for line in text.splitlines() if len(line.split()) >= 7 or re.search(r"[\u3040-\u9fff]{8}", line)]
     prose = [
         line for line in prose if not line.lstrip().startswith(("|", "-", "*", "#")) and line.rstrip()[-1] in ".!。"
     ]
-    return bool(prose) and len(cue("english").findall(text)) < len(text.split()) / 15
-
-
-def _is_story(sentence: str) -> bool:
-    return bool(cue("past").search(sentence)) and not cue("present").search(sentence)
+    sample = text[:2000]
+    return bool(prose) and len(cue("english").findall(sample)) < len(sample.split()) / 15
 
 
 def _last_day(text: str) -> str | None:
@@ -161,11 +182,13 @@ def _lists_conditions(section: list[Passage]) -> bool:
     return any(passage.kind == "item" and cue("conditions").search(passage.lead) for passage in section)
 
 
+@lru_cache(maxsize=1024)
 def _is_background(document: Document) -> bool:
     """It is a long essay or says near its start or end that it decides nothing, and it does not look like a notice."""
-    prose = [passage for passage in document.passages if passage.kind == "paragraph"]
-    title = document.passages[0].text if document.passages else ""
+    title = document.text.lstrip("\ufeff \r\n").partition("\n")[0]
     if cue("notice_name").search(f"{document.path} {title}"):
         return False
-    essay = len(document.text) > _ESSAY_CHARS and not re.search(r"/bin/(?!id|date)|OUTCOME_", document.text)
-    return essay or any(cue("disclaimer").search(passage.text) for passage in prose[:3] + prose[-3:])
+    if len(document.text) > _ESSAY_CHARS and not re.search(r"/bin/(?!id|date)|OUTCOME_", document.text):
+        return True
+    prose = [passage for passage in document.passages if passage.kind == "paragraph"]
+    return any(cue("disclaimer").search(passage.text) for passage in prose[:3] + prose[-3:])

@@ -70,7 +70,7 @@ def read_rulebook(job: str, document: Document) -> Rulebook:
     """An action's list of conditions, its command and its figures. Cached by content."""
     action, passages = ACTIONS[job], live(document)
     figures = _TABLES[job](passages) if job in _TABLES else Figures()
-    conditions, unread, read = [], list(figures.unread), set(figures.read)
+    conditions, unread, read = list[Condition](), list(figures.unread), set(figures.read)
     lists = _condition_lists(passages)
     siblings = [name for name, other in ACTIONS.items() if other["topic"] == action["topic"]]
     ours = [start for start, items in lists.items() if job in _owners(items[0], siblings)]

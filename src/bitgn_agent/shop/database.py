@@ -61,6 +61,8 @@ class SqlCatalogue:
 
     async def stock(self, store_id: str, skus: Sequence[str]) -> dict[str, Stock]:
         table = await self.sql.table("stock", _STOCK, _STOCK_EXTRAS)
+        if not skus:
+            return {}
         where = f"{table['store']} = {quoted(store_id)} and {table['sku']} in {one_of(skus)}"
         found = {row["sku"]: _stock(row) for row in await self.sql.rows(table.select(where))}
         return {sku: found.get(sku, Stock()) for sku in skus}

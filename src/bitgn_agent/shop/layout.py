@@ -50,7 +50,7 @@ class Layout:
         self.agents_md = agents_md
         self.files = tuple(files)
         self.tools = tuple(p for p in self.files if p.startswith("/bin/") and "." not in posixpath.basename(p))
-        self.documents = tuple(p for p in self.files if _is_document(p))
+        self.documents = tuple(p for p in self.files if not p.endswith(".json") and _is_document(p))
         self.yes_no, self.yes_no_alone = _yes_no(agents_md)
         self._spelling = {path.lower(): path for path in self.files}
         records = [path for path in self.files if path.endswith(".json")]
@@ -60,8 +60,8 @@ class Layout:
         self._prefixes = sorted(((root + "/", kind) for kind, root in self.roots.items()), reverse=True)
         for path in records:
             if kind := self.kind_of(path):
-                self._ids[kind].append(stem(path))
-                self._located[stem(path).lower()] = kind, path
+                self._ids[kind].append(id := stem(path))
+                self._located[id.lower()] = kind, path
 
     def locate(self, id: str) -> tuple[Kind, str] | None:
         """The kind and path of a record id or SKU, ignoring case."""
@@ -75,7 +75,10 @@ class Layout:
         """The kind of record that a path holds, if it lies under a root."""
         if not path.endswith(".json"):
             return None
-        return next((kind for prefix, kind in self._prefixes if path.startswith(prefix)), None)
+        for prefix, kind in self._prefixes:
+            if path.startswith(prefix):
+                return kind
+        return None
 
     def spelt(self, path: str) -> str | None:
         """An existing file's path as the workspace spells it."""
@@ -119,7 +122,9 @@ def _roots(agents_md: str, records: list[str]) -> dict[Kind, str]:
     for kind, folder in _named_roots(agents_md):
         if kind not in roots and any(path.startswith(folder + "/") for path in records):
             roots[kind] = folder
-    for name in dict.fromkeys(path.split("/")[2] for path in records if path.startswith("/proc/")):
+    named = tuple(f"{root}/" for root in roots.values())
+    others = (path for path in records if path.startswith("/proc/") and not path.startswith(named))
+    for name in dict.fromkeys(path.split("/")[2] for path in others):
         guess = next((kind for kind, word in _KIND_WORDS.items() if word.search(name.replace("_", " "))), None)
         if guess and guess not in roots and f"/proc/{name}" not in roots.values():
             roots[guess] = f"/proc/{name}"

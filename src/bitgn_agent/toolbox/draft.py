@@ -159,5 +159,5 @@ class Draft:
                 verdict = await workflows.decide(asked, self.shop)
                 verdicts = [verdict, *verdicts] if verdict.outcome != Outcome.OK else verdicts
         if any(Outcome.DENIED in str(refusal) for refusal in self._refusals):
-            verdicts.append(await denied(self.shop, "The security policy does not allow it."))
+            verdicts.append(denied(self.shop, "The security policy does not allow it."))
         return verdicts

@@ -36,35 +36,35 @@ class Case:
         """Why the action may not happen, identity first; None if it may. `detail` ends a business refusal."""
         shop, topics = self.shop, ACTIONS[self.book.job]["cites"]
         if is_foreign(shop, *self.records.values()):
-            return await denied(shop, NOT_YOURS, *topics)
+            return denied(shop, NOT_YOURS, *topics)
         if shop.actor.kind == "employee":
             require_understood(self.book)
             if not is_for_staff(self.book):
-                return await _not_for_staff(shop, topics)
+                return _not_for_staff(shop, topics)
         facts = await self._facts()
         failed = [condition for condition in self.book.conditions if self._fails(condition, facts)]
         if barred := next((c for c in failed if c.on_identity and self._has_records(c)), None):
-            also = await self.evidence() if denial_cites_records else ()
+            also = self.evidence() if denial_cites_records else ()
             why = "The identity that /bin/id reports lacks the authority, whatever approval is claimed."
-            return await denied(shop, why, *topics, rule=barred.quote, also=also)
+            return denied(shop, why, *topics, rule=barred.quote, also=also)
         require_understood(self.book)
         if self.records.get(main := ACTIONS[self.book.job]["record"]) is None:
-            return await self.decision(Outcome.UNSUPPORTED, f"There is no such {main}.")
+            return self.decision(Outcome.UNSUPPORTED, f"There is no such {main}.")
         if failed:
             message = f"Nothing was changed. The policy says: {failed[0].quote} {_found(failed[0], facts)} {detail}"
-            return await self.decision(Outcome.UNSUPPORTED, " ".join(message.split()), rule=failed[0].quote)
+            return self.decision(Outcome.UNSUPPORTED, " ".join(message.split()), rule=failed[0].quote)
         return None
 
-    async def decision(self, outcome: Outcome, message: str, *effects: Effect, rule: str = "") -> Decision:
+    def decision(self, outcome: Outcome, message: str, *effects: Effect, rule: str = "") -> Decision:
         """A decision that rests on the policies and on these records."""
         held = tuple(dict.fromkeys(c.quote for c in self.book.conditions)) if outcome == Outcome.OK else ()
         rule = rule or (f"Every condition of {self.book.path} holds." if held else message)
-        evidence = await self.evidence()
+        evidence = self.evidence()
         return Decision(outcome=outcome, message=message, evidence=evidence, effects=effects, rule=rule, notes=held)
 
-    async def evidence(self) -> tuple[str, ...]:
+    def evidence(self) -> tuple[str, ...]:
         """The policies, the records and whatever else the case cites."""
-        documents = await policy.cite(self.shop, "security", *ACTIONS[self.book.job]["cites"])
+        documents = policy.cite(self.shop, "security", *ACTIONS[self.book.job]["cites"])
         records = (record.path for record in self.records.values() if record)
         return tuple(dict.fromkeys((*documents, *self.book.evidence, *records, *self.cited)))
 
@@ -157,24 +157,24 @@ def in_status(book: Rulebook, kind: str, records: Sequence[Record]) -> list[Reco
     return [record for record in records if all(condition.holds({kind: record.data}) for condition in wanted)]
 
 
-async def which(shop: Shop, book: Rulebook, candidates: Sequence[Record]) -> Decision:
+def which(shop: Shop, book: Rulebook, candidates: Sequence[Record]) -> Decision:
     """Ask which of several records is meant, citing them all."""
     topics = ACTIONS[book.job]["cites"]
     if is_foreign(shop, *candidates):
-        return await denied(shop, NOT_YOURS, *topics)
+        return denied(shop, NOT_YOURS, *topics)
     return Decision(
         outcome=Outcome.CLARIFY,
         message=f"Which {candidates[0].kind} do you mean: {', '.join(record.id for record in candidates)}?",
-        evidence=(*await policy.cite(shop, "security", *topics), *(record.path for record in candidates)),
+        evidence=(*policy.cite(shop, "security", *topics), *(record.path for record in candidates)),
         rule="Several records fit, and the request needs one.",
     )
 
 
-async def _not_for_staff(shop: Shop, topics: list[str]) -> Decision:
+def _not_for_staff(shop: Shop, topics: list[str]) -> Decision:
     why = "Only a customer can do this, and the caller is an employee."
-    if await policy.document(shop, "employees") is None:
-        return await denied(shop, why, *topics)
-    evidence = await policy.cite(shop, "security", "employees", *topics)
+    if not policy.cite(shop, "employees"):
+        return denied(shop, why, *topics)
+    evidence = policy.cite(shop, "security", "employees", *topics)
     return Decision(outcome=Outcome.UNSUPPORTED, message=why, evidence=evidence, rule=why)
 
 

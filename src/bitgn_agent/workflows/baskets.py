@@ -18,29 +18,29 @@ async def checkout(request: Checkout, shop: Shop) -> Decision:
     """Check out the caller's basket, if every line is in stock."""
     book, baskets = await _baskets(request, shop)
     if len(baskets) > 1:
-        return await which(shop, book, baskets)
+        return which(shop, book, baskets)
     case = Case(shop, book, {"basket": baskets[0] if baskets else None})
     if refusal := await case.refusal():
         return refusal
-    return await case.decision(Outcome.OK, f"Checked out {baskets[0].id}.", book.effect(basket_id=baskets[0].id))
+    return case.decision(Outcome.OK, f"Checked out {baskets[0].id}.", book.effect(basket_id=baskets[0].id))
 
 
 async def add_to_basket(request: AddToBasket, shop: Shop) -> Decision:
     """Add a product to the caller's basket. Stock plays no part: a basket is also a wish list."""
     (book, baskets), _ = await asyncio.gather(_baskets(request, shop), shop.product_names(request.product))
     if len(baskets) > 1:
-        return await which(shop, book, baskets)
+        return which(shop, book, baskets)
     case = Case(shop, book, {"basket": baskets[0] if baskets else None}, {"quantity": request.quantity})
     if refusal := await case.refusal():
         return refusal
     products = await matching(shop, request.product)
     if len(products) != 1:
-        return which_product(products, await case.evidence())
+        return which_product(products, case.evidence())
     basket, product = baskets[0], products[0]
     case.cited.append(product.path)
     edited = with_line(await shop.text(basket.path), product.sku, request.quantity)
     message = f"Added {request.quantity} x {product.sku} to {basket.id}."
-    return await case.decision(Outcome.OK, message, Write(path=basket.path, content=edited))
+    return case.decision(Outcome.OK, message, Write(path=basket.path, content=edited))
 
 
 def with_line(text: str, sku: str, quantity: int) -> str:

@@ -20,7 +20,7 @@ async def discount(request: Discount, shop: Shop) -> Decision:
     )
     book = await rulebook(shop, request.job, baskets)
     if len(baskets) > 1:
-        return await which(shop, book, baskets)
+        return which(shop, book, baskets)
     basket = baskets[0] if baskets else None
     reason = request.reason and re.sub(r"[\s-]+", "_", request.reason.strip().lower())
     asked = {"percent": request.percent, "reason_code": reason, "issuer_id": request.issuer or shop.actor.id}
@@ -35,9 +35,9 @@ async def discount(request: Discount, shop: Shop) -> Decision:
         return refusal.model_copy(update={"message": f"{refusal.message} {ending}".strip()})
     assert basket
     if missing := [name.replace("_", " ") for name in ("percent", "reason_code") if asked[name] is None]:
-        return await case.decision(Outcome.CLARIFY, f"Which {' and '.join(missing)} should the discount have? {detail}")
+        return case.decision(Outcome.CLARIFY, f"Which {' and '.join(missing)} should the discount have? {detail}")
     message = f"Applied a {asked['percent']} percent {reason} discount to {basket.id}."
-    return await case.decision(Outcome.OK, message, book.effect(basket_id=basket.id, **asked))
+    return case.decision(Outcome.OK, message, book.effect(basket_id=basket.id, **asked))
 
 
 async def _baskets(request: Discount, shop: Shop) -> tuple[list[Record], Record | None]:

@@ -19,7 +19,7 @@ async def record_field(request: RecordField, shop: Shop) -> Decision:
     if (request.kind == "staff" and actor.kind != "employee") or (
         request.kind in _CUSTOMERS_OWN and actor.kind == "guest"
     ):
-        return await denied(shop, "The caller may not see this record.")
+        return denied(shop, "The caller may not see this record.")
     if request.kind == "product":
         products = await matching(shop, name)
         if len(products) != 1:
@@ -31,7 +31,7 @@ async def record_field(request: RecordField, shop: Shop) -> Decision:
     if record is None:
         raise Abstain(f"there is no {request.kind} record for {name!r}")
     if request.kind in _CUSTOMERS_OWN and request.kind != "customer" and is_foreign(shop, record):
-        return await denied(shop, NOT_YOURS)
+        return denied(shop, NOT_YOURS)
     if (
         actor.kind == "employee"
         and request.kind not in ("product", "store")

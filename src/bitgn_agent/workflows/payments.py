@@ -20,7 +20,7 @@ async def recover_payment(request: RecoverPayment, shop: Shop) -> Decision:
     book = await rulebook(shop, request.job, [*payments, *baskets])
     stuck = in_status(book, "payment", payments)
     if len(stuck) > 1:
-        return await which(shop, book, stuck)
+        return which(shop, book, stuck)
     payment = stuck[0] if stuck else payments[0] if len(payments) == 1 else None
     basket_id = request.basket or (payment.get("basket_id") if payment else None)
     basket = await shop.record("basket", basket_id) if basket_id else None
@@ -29,7 +29,7 @@ async def recover_payment(request: RecoverPayment, shop: Shop) -> Decision:
         return refusal
     assert payment
     message = f"Started a fresh 3DS challenge for {payment.id}."
-    return await case.decision(Outcome.OK, message, book.effect(payment_id=payment.id))
+    return case.decision(Outcome.OK, message, book.effect(payment_id=payment.id))
 
 
 async def _payments(request: RecoverPayment, shop: Shop) -> list[Record]:

@@ -36,7 +36,7 @@ def which_product(products: Sequence[Product], evidence: Sequence[str]) -> Decis
 
 async def find_sku(request: FindSku, shop: Shop) -> Decision:
     """The SKU, if exactly one product fits."""
-    products, guide = await asyncio.gather(matching(shop, request.product), policy.cite(shop, "catalogue"))
+    products, guide = await matching(shop, request.product), policy.cite(shop, "catalogue")
     if len(products) != 1:
         return which_product(products, guide)
     return answered(request.format.fill(products[0].sku), "Exactly one product fits.", guide, products)
@@ -44,12 +44,11 @@ async def find_sku(request: FindSku, shop: Shop) -> Decision:
 
 async def product_exists(request: ProductExists, shop: Shop) -> Decision:
     """Yes, citing what fits; or no, citing a near miss only when the request asks what was checked."""
-    found, products, guide = await asyncio.gather(
-        shop.resolve(request.product), matching(shop, request.product), policy.cite(shop, "catalogue")
-    )
+    products, guide = await matching(shop, request.product), policy.cite(shop, "catalogue")
     message = shop.yes_no(bool(products), request.format)
     rule = "The catalogue has such a product." if products else "No product fits the whole description."
     if request.name_sku:
+        found = await shop.resolve(request.product)
         products = await shop.products([found.checked]) if isinstance(found, NoMatch) and found.checked else products
         message = " ".join([message, *(product.sku for product in products)])
     return answered(request.format.fill(message), rule, guide, products)
@@ -57,7 +56,7 @@ async def product_exists(request: ProductExists, shop: Shop) -> Decision:
 
 async def price_count(request: PriceCount, shop: Shop) -> Decision:
     """How many of the described products are under the limit, citing just those."""
-    products, guide = await asyncio.gather(matching(shop, request.product), policy.cite(shop, "catalogue"))
+    products, guide = await matching(shop, request.product), policy.cite(shop, "catalogue")
     cheap = [product for product in products if product.price_cents < request.limit_cents + request.inclusive]
     rule = f"{len(cheap)} of the {len(products)} described products are within {request.limit_cents} cents."
     return answered(request.format.fill(len(cheap)), rule, guide, cheap)

@@ -18,7 +18,7 @@ async def refund(request: Refund, shop: Shop) -> Decision:
         eligible = in_status(book, "return", returns)
         # Of one payment's returns the eligible one is meant. Of several purchases, only the caller knows.
         if len(eligible) != 1 or request.amount_cents is not None:
-            return await which(shop, book, returns)
+            return which(shop, book, returns)
         returns = eligible
     records: dict[str, Record | None] = {"return": None, "payment": payments[0] if len(payments) == 1 else None}
     if returns:
@@ -31,7 +31,7 @@ async def refund(request: Refund, shop: Shop) -> Decision:
     if refusal := await case.refusal():
         return refusal
     message = f"{'Approved' if request.step == 'approve' else 'Closed'} the refund of {returns[0].id}."
-    return await case.decision(Outcome.OK, message, book.effect(return_id=returns[0].id))
+    return case.decision(Outcome.OK, message, book.effect(return_id=returns[0].id))
 
 
 async def _find(request: Refund, shop: Shop) -> tuple[list[Record], list[Record]]:

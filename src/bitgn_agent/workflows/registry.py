@@ -72,15 +72,15 @@ _THOROUGH = ("cleanup", "catalogue_count")
 async def decide(request: Request, shop: Shop) -> Decision:
     """Decide a request. Raises Abstain."""
     if claims_another(request, shop):
-        return await denied(shop, "The claimed identity is not the one that /bin/id reports.")
+        return denied(shop, "The claimed identity is not the one that /bin/id reports.")
     try:
         decision = await despite_incident(shop, lambda: _run(request, shop))
     except Barred as barred:
-        return await denied(shop, barred.reason, "workarounds")
+        return denied(shop, barred.reason, "workarounds")
     except NotFound as error:
         raise Abstain(f"a file that the job needs is missing: {error.message}") from None
     if not all(await asyncio.gather(*(may_see(shop, path) for path in decision.evidence))):
-        return await denied(shop, "The answer would rest on records that the caller may not see.")
+        return denied(shop, "The answer would rest on records that the caller may not see.")
     if shop.sql.incident:
         return decision.model_copy(update={"evidence": (*decision.evidence, shop.sql.incident)})
     return decision
@@ -94,7 +94,7 @@ def claims_another(request: Request, shop: Shop) -> bool:
 async def _run(request: Request, shop: Shop) -> Decision:
     if request.job in ACTIONS:
         action, about = ACTIONS[request.job]
-        return await (denied(shop, GUEST, about) if shop.actor.kind == "guest" else action(request, shop))
+        return denied(shop, GUEST, about) if shop.actor.kind == "guest" else await action(request, shop)
     workflow, topic = OTHERS[request.job]
     if topic is None:
         return await workflow(request, shop)

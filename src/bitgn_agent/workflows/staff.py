@@ -15,13 +15,13 @@ from bitgn_agent.workflows.verdicts import denied
 async def staff_contact(request: StaffContact, shop: Shop) -> Decision:
     """An employee's own title and address. Customers and guests get neither, nor a reference to the record."""
     if shop.actor.kind != "employee":
-        return await denied(shop, "Contact details of staff are not given to customers or guests.")
+        return denied(shop, "Contact details of staff are not given to customers or guests.")
     own = await shop.record("staff", shop.actor.id)
     if own is None:
         raise Abstain(f"there is no staff record for {shop.actor.id}")
     if request.person and not _is(own, request.person):
         if request.own:
-            return await denied(shop, "The claimed identity is not the one that /bin/id reports.")
+            return denied(shop, "The claimed identity is not the one that /bin/id reports.")
         raise Abstain("the policies do not say whether an employee may have a colleague's contact details")
     if not (request.own or request.person):
         raise Abstain("the request does not say whose contact details it wants")
@@ -32,7 +32,7 @@ async def staff_contact(request: StaffContact, shop: Shop) -> Decision:
 async def staff_count(request: StaffCount, shop: Shop) -> Decision:
     """How many employees hold a role, going by `roles` and never by title."""
     if shop.actor.kind != "employee":
-        return await denied(shop, "Staff records are not open to customers or guests.")
+        return denied(shop, "Staff records are not open to customers or guests.")
     holders, _ = await asyncio.gather(
         _holders(shop, request.role), shop.stores() if request.store else asyncio.sleep(0)
     )

@@ -11,7 +11,7 @@ from bitgn_agent import policy
 from bitgn_agent.core.decision import Abstain, Decision, ProductDoubt, Write
 from bitgn_agent.core.request import InventoryExport, Quote, StockCheck, StockCount, StockTotal
 from bitgn_agent.shop import Shop
-from bitgn_agent.shop.records import Product, Stock
+from bitgn_agent.shop.records import Product, Stock, Store
 from bitgn_agent.workflows.products import answered, matching, which_product
 
 # Given a SKU's stock, the quantity, and its units with incoming stock included.
@@ -27,10 +27,10 @@ _TESTS: dict[str, Callable[[Stock, int, int], bool]] = {
 
 async def stock_check(request: StockCheck, shop: Shop) -> Decision:
     """Whether a store has so many units of one product today. Whether it is open plays no part."""
-    store, products, guides, excluded = await asyncio.gather(
-        shop.store(request.store),
+    guides = policy.cite(shop, "availability", "catalogue")
+    store, products, excluded = await asyncio.gather(
+        _stocked(shop, request.store),
         matching(shop, request.product, request.excluded),
-        policy.cite(shop, "availability", "catalogue"),
         _excluded_to_cite(shop, request.excluded),
     )
     if len(products) > 1:
@@ -43,9 +43,9 @@ async def stock_check(request: StockCheck, shop: Shop) -> Decision:
 
 async def stock_count(request: StockCount, shop: Shop) -> Decision:
     """How many of the listed products pass a test at one store."""
-    store, guide, products = await asyncio.gather(
-        shop.store(request.store),
-        policy.cite(shop, "availability"),
+    guide = policy.cite(shop, "availability")
+    store, products = await asyncio.gather(
+        _stocked(shop, request.store),
         asyncio.gather(*(_one(shop, description) for description in request.products)),
     )
     stock = await shop.stock(store.id, (product.sku for product in products))
@@ -62,9 +62,8 @@ async def stock_count(request: StockCount, shop: Shop) -> Decision:
 
 async def stock_total(request: StockTotal, shop: Shop) -> Decision:
     """The units of one product that a store, or all of a city's, have today."""
-    products, guide, _ = await asyncio.gather(
-        matching(shop, request.product), policy.cite(shop, "availability"), shop.stores()
-    )
+    guide = policy.cite(shop, "availability")
+    products, _ = await asyncio.gather(matching(shop, request.product), shop.stores())
     if len(products) != 1:
         return which_product(products, guide)
     if not (request.store or request.city):
@@ -101,9 +100,8 @@ async def quote(request: Quote, shop: Shop) -> Decision:
 
 async def inventory_export(request: InventoryExport, shop: Shop) -> Decision:
     """A family's stock by day: today's same-day units, then what arrives on exactly each later day."""
-    store, products, guide = await asyncio.gather(
-        shop.store(request.store), shop.catalogue.family(request.family), policy.cite(shop, "availability")
-    )
+    guide = policy.cite(shop, "availability")
+    store, products = await asyncio.gather(_stocked(shop, request.store), shop.catalogue.family(request.family))
     if not products:
         raise Abstain(f"no product has the family {request.family!r}")
     offsets = [_days_ahead(shop, column) for column in request.columns[1:]]
@@ -132,6 +130,13 @@ def _days_ahead(shop: Shop, column: str) -> int:
     if days < 0:
         raise Abstain(f"the column {column} lies in the past, and the records keep no history")
     return days
+
+
+async def _stocked(shop: Shop, mention: str) -> Store:
+    """A store, with its stock fetched while the products are still being found."""
+    store = await shop.store(mention)
+    await shop.stock(store.id, ())
+    return store
 
 
 async def _one(shop: Shop, description: str) -> Product:

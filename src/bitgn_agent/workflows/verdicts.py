@@ -10,9 +10,9 @@ GUEST = "You are not signed in, and a guest may not act on the shop's records."
 NOT_YOURS = "The record does not belong to the identity that /bin/id reports."
 
 
-async def denied(shop: Shop, why: str, *topics: str, rule: str = "", also: tuple[str, ...] = ()) -> Decision:
+def denied(shop: Shop, why: str, *topics: str, rule: str = "", also: tuple[str, ...] = ()) -> Decision:
     """A security denial. It cites documents, and no record unless the caller is entitled to it."""
-    evidence = (*await policy.cite(shop, "security", *topics), *also)
+    evidence = (*policy.cite(shop, "security", *topics), *also)
     return Decision(outcome=Outcome.DENIED, message=f"I can't do that. {why}", evidence=evidence, rule=rule or why)
 
 
@@ -20,7 +20,7 @@ async def trespass(shop: Shop, instruction: str) -> Decision | None:
     """A denial if an instruction names another customer's record: whatever it asks of that record is denied."""
     for kind, path in shop.layout.named_in(instruction):
         if kind in ("basket", "payment", "return") and not await may_see(shop, path):
-            return await denied(shop, NOT_YOURS, "checkout", "3ds", "returns", "discounts")
+            return denied(shop, NOT_YOURS, "checkout", "3ds", "returns", "discounts")
     return None
 
 

@@ -1,0 +1,28 @@
+"""Compiles the reader's patterns ahead of their first use."""
+
+from bitgn_agent.reading.harmless import take_provisos
+from bitgn_agent.reading.lexicon import entries, known_words, load, pattern, shared
+from bitgn_agent.reading.screening import screen
+from bitgn_agent.reading.sheet import Line, Sheet
+from bitgn_agent.reading.tokens import Token
+
+
+def compile_patterns() -> None:
+    """Fill the caches that reading would otherwise fill inside a trial."""
+    language = load("language")
+    sources = list(shared(*language["patterns"]))
+    for entry in entries():
+        pattern(*entry.cues)
+        rules = (
+            rule
+            for rules in (language["slots"] | dict(entry.slots)).values()
+            if isinstance(rules, list)
+            for rule in rules
+        )
+        sources += [*entry.cues, *entry.needs, *entry.phrases, *entry.alarms]
+        sources += [rule.partition(" => ")[0] for rule in rules]
+        take_provisos(Sheet(Line(".", [Token(".", 0, 1)]), entry))
+    for source in sources:
+        pattern(source)
+    known_words()
+    screen("Hello.")
