@@ -39,12 +39,17 @@ def _governing(agents_md: str, documents: tuple[str, ...]) -> dict[str, str]:
     found = {}
     for topic, about in TOPICS.items():
         routed = {"/" + p.lstrip("/") for s, paths in routes if re.search(about["routed"], s, re.I) for p in paths}
-        named = [path for path in documents if re.fullmatch(about["file"], path.rpartition("/")[2], re.I)]
+        named = _named(about["file"], documents)
         if len(routed) == 1 and routed <= set(documents):
             found[topic] = routed.pop()
         elif named:
             found[topic] = min(named, key=len)
     return found
+
+
+@lru_cache(maxsize=1024)
+def _named(pattern: str, documents: tuple[str, ...]) -> list[str]:
+    return [path for path in documents if re.fullmatch(pattern, path.rpartition("/")[2], re.I)]
 
 
 def governing(shop: Shop) -> dict[str, str]:

@@ -40,6 +40,14 @@ def _claims(topic: str) -> list[tuple[set[str], set[str]]]:
     return [(words(line.partition("|")[0]), words(line) | known("polar")) for line in lines]
 
 
+def compile_all() -> None:
+    """Fill the caches that reading a policy would otherwise fill inside a trial."""
+    for name in _DATA["cue"]:
+        cue(name)
+    for topic in (*_DATA["words"], *_DATA["claims"]):
+        is_familiar("", topic)
+
+
 def synonyms(stems: set[str]) -> set[str]:
     """The stems, each replaced by the head of its line in the [synonyms] table."""
     return {_heads().get(stem, stem) for stem in stems}

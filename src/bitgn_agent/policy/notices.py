@@ -62,13 +62,13 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
     `topic` is the document's, if it has one; `about` is a pattern for the job's subject; and `read` holds the
     sentences that were read into types.
     """
-    subject = re.compile(rf"{about}|{cue('everything').pattern}", re.I)
     if not topic and _is_foreign(document.text):
         return (Notice(document.path, squeezed(document.text)),)
     if not topic and _is_background(document):
         standing = "aside"
-    if (standing == "aside" and _is_calm(document.text)) or (standing != "own" and not subject.search(document.text)):
+    if standing == "aside" and _is_calm(document.text):
         return ()
+    subject = re.compile(rf"{about}|{cue('everything').pattern}", re.I)
     binding, found = set(live(document)), list[Notice]()
     for section in sections(document):
         place: _Place = standing if standing == "aside" or section[0] in binding else "disclaimed"
@@ -144,11 +144,12 @@ def _is_calm(text: str) -> bool:
     """A quick proof that a document which is aside has nothing in it for any job."""
     titles = [line.strip("# \r") for line in text.splitlines() if line.startswith("#")]
     flagged = any(cue("pressing").search(title) or cue("current").search(title) for title in titles)
-    return not flagged and not any(_has_alarm(squeezed(paragraph)) for paragraph in text.split("\n\n"))
+    return not flagged and not any(map(_has_alarm, text.split("\n\n")))
 
 
 @lru_cache(maxsize=20_000)
 def _has_alarm(paragraph: str) -> bool:
+    paragraph = squeezed(paragraph)
     return bool(cue("alarm").search(paragraph) or cue("stop").search(paragraph))
 
 

@@ -24,7 +24,7 @@ _TOKEN = r"`([^`]+)`|(<\w+>)|\"([^\"]+)\""
 @lru_cache(maxsize=256)
 def _named_roots(agents_md: str) -> tuple[tuple[Kind, str], ...]:
     found: list[tuple[Kind, str]] = []
-    for clause in re.split(r"[.,;]\s|\n\s{0,8}[-*\n]|\sand\s", agents_md):
+    for clause in (c for c in re.split(r"[.,;]\s|\n\s{0,8}[-*\n]|\sand\s", agents_md) if "/" in c):
         folders = ["/" + (quoted or bare).strip("/") for quoted, bare in _FOLDER.findall(clause)]
         words = _FOLDER.sub(" ", clause)
         kind = next((kind for kind, word in _KIND_WORDS.items() if word.search(words)), None)
