@@ -10,6 +10,7 @@ from bitgn_agent.models.tools import ToolCall
 from bitgn_agent.toolbox.draft import Draft
 from bitgn_agent.toolbox.opening import opening, outline
 from bitgn_agent.toolbox.toolbox import Toolbox
+from tests.scenes import Scene
 
 TABLE = "id\tcents\nr1\t250\nr2\t1000\n007\t5\n"
 GIFT_RULE = "To send a customer their voucher, run `/bin/voucher <customer_id>`."
@@ -219,6 +220,11 @@ async def test_the_opening_shows_the_workspace_and_ends_with_the_request():
     assert [part for part in (*wanted, "/docs/returns.md: ") if part not in text] == []
     assert text.endswith(at.case.instruction)
     assert (at.sandbox.files, [run for run in at.sandbox.ran if run.args]) == (at.case.files, [])
+
+
+async def test_a_document_without_a_title_is_listed_by_its_first_words():
+    shop = await Scene("checkout", "own").append("/docs/loose.md", "Staff park\nat the back.").shop()
+    assert "/docs/loose.md: Staff park at the back." in await opening(shop, "Hello")
 
 
 def test_a_large_folder_is_outlined_by_its_count():

@@ -70,7 +70,8 @@ class Compute(Arguments):
     sql: str
     paths: tuple[str, ...] = Field(default=(), max_length=8)
     """Loaded as the tables t1, t2, ... A CSV or TSV file keeps its columns. A JSON file, or a folder of them, gives a
-    row a file, with the columns `path` and `json` (use `json ->> 'key'` and `json_each`)."""
+    row a file, with the columns `path` and `json` (use `json ->> 'key'` and `json_each`; `json -> 'key'` keeps `true`
+    as it is recorded). Each file of a folder is one call of the trial's thousand: to find one record, use `find`."""
 
 
 class Change(Arguments):

@@ -3,15 +3,18 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bitgn_agent import policy
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.workspace import WorkspaceError
 from bitgn_agent.guard import is_read_only
+from bitgn_agent.policy.documents import read
 from bitgn_agent.shop import Shop
 
 HELP_SECONDS = 4.0
 _MOST_TOOLS, _MOST_DOCUMENTS, _MOST_ENTRIES, _LISTED_WHOLE = 40, 200, 30, 12
+_MOST_UNTITLED, _OPENING_CHARS = 10, 160
 _HELP_CHARS, _POLICY_CHARS = 1500, 16000
 
 
@@ -74,6 +77,10 @@ async def _titles(shop: Shop) -> str:
         headings = ()
     titles = {match.path: match.text[2:120].strip() for match in reversed(headings)}
     documents = shop.layout.documents
+    untitled = [path for path in documents if path.startswith("/docs/") and path not in titles][:_MOST_UNTITLED]
+    with suppress(Abstain, WorkspaceError):
+        for document in await read(shop, untitled):
+            titles[document.path] = " ".join(document.text[:_OPENING_CHARS].split()) + "..."
     lines = [f"{path}: {titles[path]}" if path in titles else path for path in documents[:_MOST_DOCUMENTS]]
     return "\n".join(lines + [f"... and {len(documents) - len(lines)} more"] * (len(documents) > len(lines)))
 
