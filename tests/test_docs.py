@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,6 +20,7 @@ from bitgn_agent.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/adding-a-family.md"
 CLI = get_command(app)
 TARGETS = set(re.findall(r"^(\w[\w-]*):(?!=)", (ROOT / "Makefile").read_text(), re.M))
 SECONDS = 300
@@ -111,7 +113,8 @@ def test_a_page_names_only_commands_and_files_that_exist(page):
     text = page.read_text()
     links = re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", text)
     assert [*unknown(text), *(link for link in links if not (page.parent / link).exists())] == []
-    assert not fences(text, "bash", "shell", "py"), "use sh, console or python, so that the fence is checked"
+    unchecked = ("bash", "shell") if page == TUTORIAL else ("bash", "shell", "py")
+    assert not fences(text, *unchecked), "use sh, console or python, so that the fence is checked"
 
 
 def test_every_command_is_in_the_manual():
@@ -123,3 +126,23 @@ def test_a_wrong_page_is_caught(tmp_path):
     page = "```console\n$ KEY=1 .venv/bin/bitgn-agent triage --latest\n$ bitgn-agent tirage && make html A=1\n```\n"
     assert list(unknown(page)) == ["triage --latest", "bitgn-agent tirage", "make html"]
     assert run("```python\nraise SystemExit(3)\n```\n\n```sh\ntrue\n```\n", tmp_path)[0] == 3
+
+
+def test_the_steps_for_adding_a_family_work(tmp_path):
+    package = shutil.copytree(ROOT / "src/bitgn_agent", tmp_path / "bitgn_agent")
+    request, workflow, entry, cues = (body for _, body in fences(TUTORIAL.read_text(), "py", "toml"))
+    for name, old, new in [
+        ("core/request.py", "Request = Annotated[\n", f"{request}\nRequest = Annotated[BranchCount |\n"),
+        (
+            "workflows/lookups.py",
+            "async def open_b",
+            f"from ..core.request import BranchCount\n{workflow}\nasync def open_b",
+        ),
+        ("workflows/registry.py", '    "date":', f'{entry}    "date":'),
+    ]:
+        (package / name).write_text((package / name).read_text().replace(old, new))
+    (package / "reading/data/jobs/mine.toml").write_text(cues)
+    [ask] = [line for _, body in fences(TUTORIAL.read_text(), "console") for line in body.splitlines() if "ask" in line]
+    command = [sys.executable, "-m", "bitgn_agent", *shlex.split(ask)[1:], "--prepass-only"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert re.search(r"^Message +3$", printed, re.M), printed

@@ -31,7 +31,7 @@ async def addenda(shop: Shop) -> list[Addendum]:
 
 
 async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = ()) -> Rulebook:
-    """An action's rules. A passage that names an `involved` record, its customer or its store bears on it too."""
+    """An action's rules. A passage that names the caller, an `involved` record or its store bears on it too."""
     library, topic = await everything(shop), ACTIONS[job]["topic"]
     own = await documents.document(shop, topic)
     if own is None:
@@ -44,7 +44,7 @@ async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = ()) -> Rul
     named = sorted(name for name in districts if name.isalpha() and any(name in d.text for d in unknown))
     about = "|".join([ACTIONS[job]["about"], *(rf"\b{name}\b" for name in named if name != "None")])
     found = [n for n in _notices(shop, library, topic, about, book.read) if not _is_for_sibling(n, job)]
-    found += [notice for document in library for notice in _naming(document, ids)]
+    found += [notice for document in library for notice in _naming(document, ids | {shop.actor.id})]
     return _with(shop, book, found)
 
 
@@ -135,7 +135,7 @@ def _is_on_our_way(shop: Shop, readme: str) -> bool:
 
 
 def _naming(document: Document, ids: set[str]) -> list[Notice]:
-    """Whatever a document says of a record at hand, unless it is an addendum, which is judged by its date."""
+    """Whatever a document says of the caller or a record at hand, unless it is an addendum, which is judged by its date."""
     present = [id for id in ids if id in document.text]
     if not present or addendum(document):
         return []
