@@ -135,7 +135,7 @@ def _is_on_our_way(shop: Shop, readme: str) -> bool:
 
 
 def _naming(document: Document, ids: set[str]) -> list[Notice]:
-    """Whatever a document says of the caller or a record at hand, unless it is an addendum, which is judged by its date."""
+    """Whatever a document says of the caller or a record at hand. An addendum is judged by its date instead."""
     present = [id for id in ids if id in document.text]
     if not present or addendum(document):
         return []
