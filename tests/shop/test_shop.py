@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bitgn_agent import arena
 from bitgn_agent.core.decision import Abstain
-from bitgn_agent.core.workspace import Listing
+from bitgn_agent.core.workspace import Listing, WorkspaceError
 from bitgn_agent.shop import Layout, Shop
 from bitgn_agent.shop.opening import parse_actor
 from bitgn_agent.shop.sql import quoted
@@ -66,9 +66,17 @@ class Capped(arena.Sandbox):
         return whole if level or len(whole.entries) < 30 else Listing(whole.entries[:30], truncated=True)
 
 
-async def test_a_cut_search_or_tree_loses_nothing():
+class Strict(arena.Sandbox):
+    """A platform that takes no search of ours."""
+
+    async def search(self, root, pattern, limit=0):
+        raise WorkspaceError("invalid_argument", "limit is too high")
+
+
+@pytest.mark.parametrize("platform", [Capped, Strict])
+async def test_a_cut_or_rejected_search_or_tree_loses_nothing(platform):
     scene = Scene("checkout", "several")
-    whole, cut = await scene.shop(), await Shop.open(scene.sandbox(Capped))
+    whole, cut = await scene.shop(), await Shop.open(scene.sandbox(platform))
     assert sorted(cut.layout.files) == sorted(whole.layout.files)
     assert await cut.stores() == await whole.stores()
     own = await cut.where("basket", "customer_id", scene.case.user)

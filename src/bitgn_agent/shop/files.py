@@ -8,7 +8,7 @@ from typing import Any
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import Kind
-from bitgn_agent.core.workspace import Match, Matches, Workspace
+from bitgn_agent.core.workspace import Match, Matches, Workspace, WorkspaceError
 from bitgn_agent.shop.layout import Layout, stem
 from bitgn_agent.shop.memo import Memo
 from bitgn_agent.shop.records import Record, lookup
@@ -67,8 +67,13 @@ class Files:
         return [found for found in await asyncio.gather(*(self.record(kind, id) for id in ids)) if found]
 
     async def search(self, root: str, pattern: str) -> Matches:
-        """The lines under a folder that match a pattern."""
-        return await self.memo.get((root, pattern), lambda: self.workspace.search(root, pattern, _SEARCH_LIMIT))
+        """The lines under a folder that match a pattern. A search that the platform rejects counts as cut."""
+        try:
+            return await self.memo.get((root, pattern), lambda: self.workspace.search(root, pattern, _SEARCH_LIMIT))
+        except WorkspaceError as error:
+            if error.code not in ("invalid_argument", "out_of_range"):
+                raise
+            return Matches((), truncated=True)
 
     async def lines(self, kind: Kind, pattern: str) -> tuple[Match, ...] | None:
         """Every matching line of a kind's records, or None if the platform cut the list."""
