@@ -13,11 +13,8 @@ WORDINGS = arena.wordings()
 SEEDS = 2
 # Situations that need a model: the rules engine does not read their policy, or any of their wordings.
 HANDED_ON = {
-    "policy_change": {"checkout_frozen", "refunds_frozen", "discounts_frozen", "rule_added", "rule_added_and_met"},
+    "policy_change": {"checkout_frozen", "discounts_frozen"},
     "near_miss": set(arena.branches("near_miss")),
-    "company_fact": {"named", "first_store", "first_city"},
-    "sql_quote": {"quote"},
-    "sql_support_note": {"false_claim"},
 }
 
 
@@ -56,7 +53,7 @@ async def test_most_wordings_are_solved_and_hardly_any_is_misread():
     found = [await verdict(case) for case in cases]
     counts = Counter(name for name, _ in found)
     assert counts["wrong"] <= 0.02 * len(found), [where for name, where in found if name == "wrong"]
-    assert counts["right"] >= 0.75 * len(found), counts
+    assert counts["right"] >= 0.98 * len(found), counts
 
 
 async def test_a_product_that_a_comparison_leaves_ambiguous_is_not_added_to_a_basket():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from bitgn_agent.reading.lexicon import shared, word_set
+from bitgn_agent.reading.lexicon import known_words, shared, word_set
 from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 
@@ -23,14 +23,41 @@ def account(sheet: Sheet, changes: bool) -> None:
     for hit in sheet.hits(*sheet.entry.alarms, *(shared("never_in_a_change") if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
-    asked = tells = False
+    if sheet.entry.settled and not changes:
+        _check_settled(sheet)
+    else:
+        _check_clauses(sheet, changes)
+
+
+def _check_settled(sheet: Sheet) -> None:
+    """Where the entities settle a question, any word passes that does not narrow it, deny it or ask for more."""
+    asked = False
+    for clause in _clauses(sheet, changes=False):
+        asked |= clause.has_cue
+        tells = not clause.has_cue and _tells(clause, changes=False, may_be_fragment=not asked)
+        is_aside = tells or (not clause.has_cue and clause.line.has("@rowref"))
+        for hit in clause.line.hits(*shared("unsettling"), *(() if is_aside else shared("unsettling_in_a_request"))):
+            for index in (clause.span.start + place - 1 for place in hit.value):
+                if index in clause.strange:
+                    raise _unread(sheet, index, clause.span)
+        for index in clause.strange:
+            denies = sheet.at(index, "$denial") and any(0 < cue.start - index <= 4 for cue in sheet.cues())
+            if (denies and clause.has_cue) or (not tells and _is_name(sheet, index)):
+                raise _unread(sheet, index, clause.span)
+        sheet.unexamined += len(clause.strange)
+
+
+def _check_clauses(sheet: Sheet, changes: bool) -> None:
+    asked = tells = named = False
     for clause in _clauses(sheet, changes):
         if changes and clause.line.at(1, "$question") and not sheet.taken[clause.span.start]:
             raise Unread(f'"{sheet.source(clause.span)[:160]}" is a question')
         continues = tells and sheet.words[clause.span.start - 1] not in (".", "?")
         tells = _tells(clause, changes, may_be_fragment=continues or not asked)
-        understood = not clause.strange or ((clause.has_cue or not tells) and _tolerate(sheet, clause.strange))
-        if clause.has_cue and understood and (not changes or _is_order(sheet, clause, tells)):
+        understood = not clause.strange or ((clause.has_cue or not tells) and _tolerate(sheet, clause, changes))
+        named |= clause.has_cue
+        asks = clause.has_cue or (named and clause.line.has("$go_ahead"))
+        if asks and understood and (not changes or _is_order(sheet, clause, tells)):
             asked, tells = True, False
         elif tells:
             _check_background(sheet, clause, changes)
@@ -72,19 +99,28 @@ def _tells(clause: Clause, changes: bool, may_be_fragment: bool) -> bool:
     return may_be_fragment and (is_headline or not clause.has_cue) and not clause.line.has("$no_fragment")
 
 
-def _tolerate(sheet: Sheet, strange: list[int]) -> bool:
+def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
     """Pass over unknown words if they are few, no names, and by kind and place no restriction."""
-    if sheet.tolerated + len(strange) > sheet.entry.tolerance:
+    strange = clause.strange
+    # Beside a change, a clause with no word on the job, such as "Hang on", may be taking it back.
+    is_off_topic = changes and all(i in strange or sheet.words[i] in word_set("$filler") for i in clause.span)
+    if is_off_topic or sheet.tolerated + len(strange) > sheet.entry.tolerance:
         return False
-    narrowing = {index for hit in sheet.hits(*shared("narrowing_place")) for index in hit.value}
+    places = shared("narrowing_place", "change_alarm") if changes else shared("narrowing_place")
+    narrowing = {index for hit in sheet.hits(*places) for index in hit.value}
     for index in strange:
-        is_name = sheet.is_capital(index) and sheet.words[index - 1] not in MARKS
-        if is_name or index in narrowing or sheet.at(index, "$qualifier"):
+        if _is_name(sheet, index) or index in narrowing or sheet.at(index, "$qualifier"):
             return False
     sheet.take(strange)
     sheet.tolerated += len(strange)
     sheet.unexamined += len(strange)
     return True
+
+
+def _is_name(sheet: Sheet, index: int) -> bool:
+    """Whether a word that the data does not know has a capital in the middle of its clause."""
+    is_known = sheet.words[index] in known_words() and not sheet.tokens[index].typed
+    return sheet.is_capital(index) and sheet.words[index - 1] not in MARKS and not (is_known and sheet.entry.settled)
 
 
 def _check_background(sheet: Sheet, clause: Clause, changes: bool) -> None:

@@ -172,7 +172,8 @@ async def question(sheet: Sheet, shop: Shop) -> str | None:
     if not words:
         return None
     leads = [hit.span.stop for hit in sheet.hits("$question_lead") if words[0] < hit.span.stop <= cues[-1].start]
-    span = range(max(leads, default=words[0]), words[-1] + 1)
+    start = max(leads, default=words[0])
+    span = range(start + (start < words[-1] and sheet.words[start] in word_set("only solely just")), words[-1] + 1)
     sheet.take(span)
     sheet.unexamined += len(span)
     # In "Where was the first shop? City only." the second sentence is part of the question.

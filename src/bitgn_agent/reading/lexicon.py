@@ -27,6 +27,7 @@ class Entry:
     alarms: tuple[str, ...] = ()
     one_of: tuple[str, ...] = ()
     tolerance: int = 0
+    settled: bool = False
     defaults: Mapping[str, Any] = field(default_factory=dict)
     slots: Mapping[str, str | list[str]] = field(default_factory=dict)
 
@@ -107,7 +108,7 @@ def _inherit(table: dict[str, Any], tables: dict[str, Any]) -> dict[str, Any]:
     for key, value in table.items():
         if isinstance(value, dict):
             merged[key] = merged.get(key, {}) | value
-        elif key in ("job", "tolerance"):
+        elif key in ("job", "tolerance", "settled"):
             merged[key] = value
         elif key != "like":
             merged[key] = (*merged.get(key, ()), *_strings(value))

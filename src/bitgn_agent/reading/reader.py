@@ -1,5 +1,6 @@
 """From an instruction to the one Request that accounts for all of it."""
 
+import re
 from functools import cache
 from operator import itemgetter
 from typing import NamedTuple, cast, get_args, get_origin
@@ -15,7 +16,7 @@ from bitgn_agent.reading.lexicon import entries, known_words
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.slots import fill
 from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
-from bitgn_agent.reading.tokens import tokenise
+from bitgn_agent.reading.tokens import Token, tokenise
 from bitgn_agent.shop import Shop
 
 MAX_TOKENS = 1_000
@@ -33,7 +34,8 @@ class Attempt(NamedTuple):
 async def read(instruction: str, shop: Shop) -> Request:
     """What the instruction asks for. Raises Abstain, quoting what was not understood, unless that is certain."""
     line = _line(instruction, shop)
-    cued = [entry for entry in entries() if line.has(*entry.cues) and all(map(line.has, entry.needs))]
+    named = _with_file_names(line)
+    cued = [entry for entry in entries() if line.has(*entry.cues) and all(map(named.has, entry.needs))]
     if not cued:
         raise Abstain(f'No known job is asked for in "{line.text[:160]}".')
     attempts = [await _attempt(Sheet(line, entry), shop) for entry in cued]
@@ -52,6 +54,12 @@ def _line(instruction: str, shop: Shop) -> Line:
     if not text:
         raise Abstain("The instruction is empty.")
     return Line(text, tokenise(text, Ids(shop.layout), MAX_TOKENS))
+
+
+def _with_file_names(line: Line) -> Line:
+    """The line, followed by the words of its files' paths: /uploads/receipt_7.txt says "receipt"."""
+    paths = " ".join(token.value for token in line.tokens if token.word == "@file")
+    return Line(line.text, [*line.tokens, *(Token(word, 0, 0) for word in re.findall("[a-z]+", paths.lower()))])
 
 
 async def _attempt(sheet: Sheet, shop: Shop) -> Attempt:

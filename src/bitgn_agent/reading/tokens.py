@@ -35,7 +35,7 @@ _SCAN = re.compile(
     |(?P<token><[A-Za-z]{{2,3}}>)
     |(?P<arrow>[-=]{{1,2}}>|→)
     |(?P<smiley>[:;]-?[)D(](?!\w))
-    |(?P<sign>[<>]=?|[≤≥+&#=$£%])
+    |(?P<sign>[<>]=?|\+/?-|[±≤≥+&#=$£%])
     |(?P<mark>[.!?;\n,:()—–|…]|(?<!\w)-)""",
     re.X,
 )
@@ -182,6 +182,8 @@ def _mended(word: str) -> str:
     """The known word that this is one slip away from. An inflection or a short word is no slip: it means otherwise."""
     if len(word) < 4 or not word.isalpha() or word in known_words() or word in load("language")["spellings"]:
         return word
+    if word in _verbs_by_gerund():
+        return word
     near = process.extract(word, _mendable(word[0]), scorer=OSA.distance, score_cutoff=1, limit=None)
     slips = [known for known, _, _ in near if _is_slip(word, known)]
     return max(slips, key=lambda known: (sorted(known) == sorted(word), len(known)), default=word)
@@ -214,11 +216,22 @@ def _joined(tokens: list[Token], text: str, ids: Ids) -> list[Token]:
         elif last.word == "@n" and token.word in ("percent", "euro", "euros"):
             word, scale = ("@percent", 1) if token.word == "percent" else ("@money", 100)
             joined[-1] = Token(word, last.start, token.end, last.value * scale)
+        elif token.word == "then" and last.word in word_set("less fewer more cheaper lower"):
+            joined.append(token._replace(word="than"))
+        elif last.word in word_set("mind need~") and token.word in _verbs_by_gerund():
+            joined.append(token._replace(word=_verbs_by_gerund()[token.word]))
         elif token.value == 1 and text[token.start].isalpha() and last.word in word_set("$before_one"):
             joined.append(token._replace(word="one", value=None))
         else:
             joined.append(token)
     return joined
+
+
+@cache
+def _verbs_by_gerund() -> dict[str, str]:
+    """So that "mind pushing it" and "it needs closing" are read as the orders that they are."""
+    verbs = sorted(word_set("$imperative"))
+    return {f"{stem}ing": verb for verb in verbs for stem in (verb.removesuffix("e"), verb + verb[-1])}
 
 
 def _numbered(before: list[Token], digits: str, ids: Ids) -> tuple[str, str] | None:
