@@ -23,10 +23,33 @@ def account(sheet: Sheet, changes: bool) -> None:
     for hit in sheet.hits(*sheet.entry.alarms, *(shared("never_in_a_change") if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
+    for hit in sheet.hits(*shared("hands_off") if _is_strict(sheet, changes) else ()):
+        raise Unread(f'"{sheet.source(hit.span)[:160]}" forbids the change')
+    _take_remarks(sheet, changes)
     if sheet.entry.settled and not changes:
         _check_settled(sheet)
     else:
         _check_clauses(sheet, changes)
+
+
+def _is_strict(sheet: Sheet, changes: bool) -> bool:
+    """Whether the job changes a record or deletes, as opposed to answering or writing the report that it names."""
+    return changes and not sheet.entry.tolerance
+
+
+def _take_remarks(sheet: Sheet, changes: bool) -> None:
+    """Beside the request, a clause on the reply or its citations may use any word that asks for no other answer."""
+    cues = sheet.cues()
+    topics = shared("reply_order") if _is_strict(sheet, changes) else shared("reply_order", "reply_remark")
+    alarms = shared("reply_alarm", "alarm", "change_alarm", "second_thought") if changes else shared("reply_alarm")
+    for span in _spans(sheet):
+        strange = [index for index in span if sheet.is_strange(index)]
+        if not strange or all(cue.start in span for cue in cues) or not (line := sheet.part(span)).has(*topics):
+            continue
+        alarming = {span.start + place - 1 for hit in line.hits(*alarms) for place in hit.value}
+        if not any(index in alarming or _is_name(sheet, index) for index in strange):
+            sheet.take(strange)
+            sheet.unexamined += len(strange)
 
 
 def _check_settled(sheet: Sheet) -> None:

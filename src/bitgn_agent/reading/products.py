@@ -25,7 +25,7 @@ async def product(sheet: Sheet, shop: Shop) -> str | None:
     sheet.lacks_product = bool(free) and not anchors
     if not anchors:
         return None
-    span = _best(sheet, anchors)
+    span = _quoted(sheet, anchors) or _widened(sheet, _best(sheet, anchors))
     if sheet.part(span).has("$two_products"):
         raise Unread(f'"{sheet.source(span)[:160]}" may be two products')
     return sheet.lift(span, "@product").strip(" .")
@@ -36,6 +36,39 @@ async def products(sheet: Sheet, shop: Shop) -> tuple[str, ...] | None:
     named = [index for index, word in enumerate(sheet.words) if word in ("@sku", "@quote")]
     sheet.take(named)
     return tuple(sheet.tokens[index].value for index in named) or None
+
+
+def _quoted(sheet: Sheet, anchors: list[int]) -> range | None:
+    """The quotation that holds all the product talk, whole, unless the request itself is in it."""
+    start = stop = anchors[0]
+    while sheet.tokens[stop].quoted:
+        stop += 1
+    while sheet.tokens[start - 1].quoted:
+        start -= 1
+    while stop > start and sheet.words[stop - 1] in MARKS:
+        stop -= 1
+    span = range(start, stop)
+    is_whole = anchors[-1] in span and not all(cue.start in span for cue in sheet.cues())
+    return span if is_whole and not sheet.part(span).has("$entity") else None
+
+
+def _widened(sheet: Sheet, span: range) -> range:
+    """After a lead-in such as "code for", all up to the end of the sentence or a courtesy, whatever its words."""
+    start = max((hit.span.stop for hit in sheet.hits("$product_lead") if hit.span.stop <= span.start), default=0)
+    if not start or any(_ends_frame(sheet, index) for index in range(start, span.start)):
+        return span
+    if not any(_is_content(sheet, index) for index in range(start, span.start)):
+        start = span.start
+    elif sheet.part(range(start, span.start)).has("$another_product"):
+        return span
+    stop = next(index for index in range(span.stop, len(sheet.words)) if _ends_frame(sheet, index))
+    if not sheet.taken[stop] and sheet.at(stop, "$frame_end") is None:
+        stop = span.stop
+    return range(start, max([span.stop, *(index + 1 for index in range(span.stop, stop) if _is_content(sheet, index))]))
+
+
+def _ends_frame(sheet: Sheet, index: int) -> bool:
+    return _is_wall(sheet, index) and (sheet.taken[index] or not sheet.at(index, "$soft_wall"))
 
 
 def _best(sheet: Sheet, anchors: list[int]) -> range:
@@ -62,6 +95,8 @@ def _is_content(sheet: Sheet, index: int) -> bool:
     if _is_wall(sheet, index) or word in MARKS:
         return False
     if is_goods(word) or word in word_set("$descriptive") or sheet.tokens[index].typed:
+        return True
+    if any(hit.value.start == index for hit in sheet.hits("$attachment")):
         return True
     return not (word in sheet.entry.vocabulary or word in word_set("$preposition")) or _is_joined(sheet, index)
 

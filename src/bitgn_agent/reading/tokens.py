@@ -100,7 +100,11 @@ def _wholes(text: str, ids: Ids) -> Iterator[Token]:
         inner = match[match.lastindex or 0].strip()
         if match[2] and re.fullmatch(r"[a-zA-Z][\w.]*", inner) and not ids.kind_of(inner):
             yield Token("@key", *match.span(), inner)
-        elif " " in inner and not inner.startswith("/") and any(map(is_goods, re.split(r"[ ,-]", inner.lower()))):
+        elif (
+            " " in inner
+            and not inner.startswith("/")
+            and any(map(is_goods, re.split(r"[ ,:;!?()-]|\.(?!\d)", inner.lower())))
+        ):
             yield Token("@quote", *match.span(), inner)
     if " line" in text and "\t" not in text:
         yield from (Token("@quote", *match.span(), match[0]) for match in _BY_LINE.finditer(text))
