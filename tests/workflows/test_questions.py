@@ -75,6 +75,12 @@ async def test_a_discount_in_another_employees_name_is_denied():
     assert (await scene.decide(request)).outcome == Outcome.DENIED
 
 
+async def test_a_passing_mention_of_an_unknown_store_does_not_stop_a_discount():
+    scene = Scene("discount", "maximum")
+    request = Discount(basket=scene.effect.args[0], maximum=True, reason=scene.effect.args[2], store="Nowhere")
+    assert (await scene.decide(request)).effects == (scene.effect,)
+
+
 async def test_a_refund_whose_details_disagree_is_handed_on():
     scene = Scene("refund", "approve")
     with pytest.raises(Abstain, match="amount_cents"):

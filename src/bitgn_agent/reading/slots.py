@@ -41,10 +41,18 @@ def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
     for rule in rules:
         source, _, result = rule.partition(" => ")
         for hit in sheet.hits(source):
-            if not any(sheet.taken[index] for index in hit.value):
+            if not any(sheet.taken[index] or _is_describing(sheet, index) for index in hit.value):
                 found.append(_value(sheet, hit, result))
                 sheet.take(hit.value if ".." in source or result == "true" else hit.span)
     return list({str(value).lower(): value for value in found}.values())
+
+
+def _is_describing(sheet: Sheet, index: int) -> bool:
+    """Whether a number belongs to a description: it is inside quotation marks, or ends "not the quiet one"."""
+    if sheet.words[index] != "@n":
+        return False
+    is_pronoun = sheet.source(range(index, index + 1)) == "one" and sheet.words[index - 3 : index - 1] == ["not", "the"]
+    return sheet.tokens[index].quoted or is_pronoun
 
 
 def _value(sheet: Sheet, hit: Hit, result: str) -> Any:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 
 from bitgn_agent.core.decision import Abstain, Decision, Outcome
 from bitgn_agent.core.request import Discount
@@ -67,8 +68,9 @@ async def _size(case: Case, basket: Record, request: Discount) -> None:
         shop.record("store", str(basket.get("store_id"))), shop.products(quantities(basket))
     )
     case.cited += [found.path for found in (store, *products) if found]
-    if request.store and (named := await shop.store(request.store)).path not in case.cited:
-        case.cited.append(named.path)
+    if request.store:
+        with suppress(Abstain):  # a mention is only cited: the basket's own store is the one that decides
+            case.cited.append((await shop.store(request.store)).path)
     if 0 in case.book.caps:
         case.request["max_percent"] = case.book.cap(await subtotal(shop, basket))
         if request.maximum and request.percent is None:
