@@ -43,6 +43,11 @@ def test_the_caller(printed, kind):
     assert parse_actor(printed).kind == kind
 
 
+def test_an_id_is_found_in_a_text_whatever_joins_its_parts():
+    layout = Layout("", ["/proc/baskets/cart.7.json", "/proc/payments/p-1.json"])
+    assert {kind for kind, _ in layout.named_in("Is cart.7. paid by p-1.json?")} == {"basket", "payment"}
+
+
 def test_roles_match_whole_in_either_spelling():
     actor = parse_actor("user: e\nroles: RoleEmployee, RoleDiscountRequester")
     assert actor.holds("discount_requester")

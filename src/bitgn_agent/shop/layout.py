@@ -94,7 +94,7 @@ class Layout:
 
     def named_in(self, text: str) -> list[tuple[Kind, str]]:
         """The kind and path of each record whose id stands in a text."""
-        found = (self.locate(word) for word in re.findall(r"\w+(?:-\w+)*", text))
+        found = map(self.locate, re.findall(r"\w+(?:-\w+)*", text) + re.findall(r"\w+(?:[-.:]\w+)*", text))
         return list(dict.fromkeys(filter(None, found)))
 
 
