@@ -87,7 +87,9 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
             whole = note and subject.search(body * (len(body) < _NOTE_CHARS) + f" {titles}")
             bearing = _bearing(section, place, re.compile("") if whole else subject, topic, read)
             found += [Notice(document.path, sentence, last_day=_last_day(body)) for sentence in bearing]
-    return tuple(found)
+    # People add a rule at the end of a page, whatever section that falls in.
+    ending = [p for p in document.passages[-1:] if standing == "own" and p not in binding and p.kind != "row"]
+    return (*found, *(Notice(document.path, s) for s in _bearing(ending, "own", subject, topic, read)))
 
 
 def _bearing(
@@ -96,13 +98,13 @@ def _bearing(
     names = frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(read)))))
     for passage in section:
         for sentence in passage.sentences:
-            # Outside the standing policies, a sentence goes on about what its paragraph has named so far.
-            follows = place == "other" and topic in ("", "index")
+            # Except in another job's policy, a sentence goes on about what its paragraph has named so far.
+            follows = place == "own" or (place == "other" and topic in ("", "index"))
             context = passage.text[: passage.text.find(sentence)] * follows + sentence
             if sentence in read or not _may_bind(passage.kind, sentence, place):
                 continue
             on_subject = subject.search(context) or (
-                place == "own" and (cue("thing").search(sentence) or cue("alarm").search(sentence))
+                place == "own" and (cue("thing").search(context) or cue("alarm").search(sentence))
             )
             if (on_subject and not is_familiar(sentence, topic, names)) or _is_stop(sentence, "", subject):
                 yield sentence

@@ -110,7 +110,9 @@ def _condition_lists(passages: tuple[Passage, ...]) -> dict[int, list[Passage]]:
     found = {}
     for lead, group in groupby(enumerate(passages), lambda pair: pair[1].lead):
         places, items = zip(*group, strict=True)
-        if cue("conditions").search(lead) and not re.search(r"\b(any|one|none) of\b|\bnot\b", lead.split(". ")[-1]):
+        if cue("conditions").search(lead) and not re.search(
+            r"\b(any|(?<!every )one|none) of\b|\bnot\b", lead.split(". ")[-1]
+        ):
             found[places[0]] = list(items)
     return found
 
