@@ -1,5 +1,6 @@
 """A trial's files and tools, whether they are reached over the wire, on disk or from a recording."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -85,6 +86,11 @@ class Output:
     exit_code: int = 0
     stdout: str = ""
     stderr: str = ""
+
+
+def digest(text: str) -> str:
+    """The SHA-256 of a file's text."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 class Workspace(Protocol):

@@ -1,12 +1,11 @@
 """Making a change exactly once, whatever happens to the reply."""
 
 import asyncio
-import hashlib
 import time
 
 from bitgn_agent.core.decision import Delete, Exec, Write
 from bitgn_agent.core.events import Change
-from bitgn_agent.core.workspace import NotFound, Output, Unconfirmed, WorkspaceError, WritableWorkspace
+from bitgn_agent.core.workspace import NotFound, Output, Unconfirmed, WorkspaceError, WritableWorkspace, digest
 
 ATTEMPTS = 10
 SETTLE_SECONDS = 0.15
@@ -23,11 +22,6 @@ class CommitFailed(Exception):
     def __init__(self, message: str, certain: bool) -> None:
         super().__init__(message)
         self.certain = certain
-
-
-def digest(text: str) -> str:
-    """The SHA-256 of a file's text."""
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 async def commit(workspace: WritableWorkspace, change: Change) -> Output:

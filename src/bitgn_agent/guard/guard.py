@@ -6,9 +6,9 @@ from bitgn_agent.core.decision import Abstain, Answer, Decision, Delete, Effect,
 from bitgn_agent.core.events import Answered, Blocked, Change, Committed, Intent, Log
 from bitgn_agent.core.format import Format
 from bitgn_agent.core.request import Request
-from bitgn_agent.core.workspace import Output, WritableWorkspace
+from bitgn_agent.core.workspace import Output, WritableWorkspace, digest
 from bitgn_agent.guard import gate
-from bitgn_agent.guard.commit import CommitFailed, commit, digest, finish
+from bitgn_agent.guard.commit import CommitFailed, commit, finish
 from bitgn_agent.guard.effects import Permit, permit
 from bitgn_agent.guard.refusal import Citation, Refused
 from bitgn_agent.shop import Shop

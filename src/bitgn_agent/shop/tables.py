@@ -171,3 +171,9 @@ def _records(lines: Iterator[str], separator: str, path: str, start: int) -> Ite
 def _is_ragged(cells: list[str], header: list[str]) -> bool:
     """Whether a difference in length is more than trailing separators. A lost cell would shift the others."""
     return any(cells[len(header) :]) or any(header[len(cells) :])
+
+
+def inert(value: object) -> str:
+    """Text that stays in its cell, and that a spreadsheet will not run."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in str(value)).split())
+    return "'" + text if text.startswith(tuple('=+-@"＝＋－＠')) else text

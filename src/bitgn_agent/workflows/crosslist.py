@@ -16,7 +16,7 @@ from bitgn_agent.shop import Shop
 from bitgn_agent.shop.records import Named, Product, Store
 from bitgn_agent.shop.scans import Wanted, find_branch, read_purchase_request
 from bitgn_agent.shop.scans.text import dropped, fold
-from bitgn_agent.shop.tables import broken, quoted
+from bitgn_agent.shop.tables import broken, inert, quoted
 from bitgn_agent.workflows.uploads import find_upload
 
 
@@ -84,7 +84,7 @@ async def crosslist(request: Crosslist, shop: Shop) -> Decision:
         outcome=Outcome.OK,
         message=request.format.fill(request.export),
         evidence=(path, document.path),
-        effects=(Write(path=request.export, content="".join("\t".join(map(_cell, row)) + "\n" for row in rows)),),
+        effects=(Write(path=request.export, content="".join("\t".join(map(inert, row)) + "\n" for row in rows)),),
         notes=tuple(
             f"line {line.wanted.number}: {line.product.sku}, {line.reason} {', '.join(line.conflicts)}".strip()
             for line in lines
@@ -167,9 +167,3 @@ def _may_be_noise(printed: str, true: str) -> bool:
     words, wanted = printed.casefold().split(), true.casefold().split()
     gained = len(words) > len(wanted) and set(wanted) <= set(words) and "not" not in words
     return gained or bool(_nearest(printed, [true]))
-
-
-def _cell(value: object) -> str:
-    """Text that stays in its cell, and that a spreadsheet will not run."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in str(value)).split())
-    return "'" + text if text.startswith(tuple('=+-@"＝＋－＠')) else text

@@ -12,6 +12,7 @@ from bitgn_agent.core.decision import Abstain, Decision, ProductDoubt, Write
 from bitgn_agent.core.request import InventoryExport, Quote, StockCheck, StockCount, StockTotal
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.records import Product, Stock, Store
+from bitgn_agent.shop.tables import inert
 from bitgn_agent.workflows.products import answered, matching, which_product
 
 # Given a SKU's stock, the quantity, and its units with incoming stock included.
@@ -115,11 +116,6 @@ async def inventory_export(request: InventoryExport, shop: Shop) -> Decision:
     rule = "Today's column holds same-day units, and each later one what arrives on that day."
     decision = answered(request.format.fill(request.path), rule, [*guide, store.path], products)
     return decision.model_copy(update={"effects": (Write(path=request.path, content=table.getvalue()),)})
-
-
-def inert(cell: str) -> str:
-    """A cell that a spreadsheet will not run as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def _days_ahead(shop: Shop, column: str) -> int:

@@ -2,7 +2,6 @@
 
 import asyncio
 import fnmatch
-import hashlib
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,6 +24,7 @@ from bitgn_agent.core.workspace import (
     NotFound,
     Output,
     WorkspaceError,
+    digest,
 )
 from bitgn_agent.protocol.directory.files import Files
 from bitgn_agent.protocol.directory.sql import Sql
@@ -63,7 +63,7 @@ class DirectoryWorkspace:
             raise WorkspaceError("invalid_argument", "read failed: is a directory")
         text = self.files.text(path)
         lines = re.findall(r".*\n|.+", text)[max(start_line - 1, 0) : end_line or None]
-        return File(path, "".join(lines), _sha256(text))
+        return File(path, "".join(lines), digest(text))
 
     async def list(self, path: str) -> Listing:
         if not self.files.is_folder(self._existing("list", path)):
@@ -105,7 +105,7 @@ class DirectoryWorkspace:
         if len(path) > MAX_PATH_CHARS or path.count("/") > MAX_PATH_DEPTH:
             raise WorkspaceError("invalid_argument", "write failed: the path is too long")
         path = self._changeable("write", self.files.place(path))
-        if if_match_sha256 and if_match_sha256 != _sha256(self.files.text(path) if self.files.spelt(path) else ""):
+        if if_match_sha256 and if_match_sha256 != digest(self.files.text(path) if self.files.spelt(path) else ""):
             raise WorkspaceError("failed_precondition", "write failed: the file has changed")
         self.files.put(path, content)
 
@@ -153,7 +153,3 @@ def capped(items: Iterable[_T], limit: int) -> tuple[tuple[_T, ...], bool]:
     """The items up to a limit (0 for none), and whether any were cut."""
     found = tuple(islice(items, limit + 1) if limit > 0 else items)
     return (found[:limit], True) if 0 < limit < len(found) else (found, False)
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
