@@ -5,7 +5,7 @@ import sys
 from functools import cache
 
 from bitgn_agent.core.base import Value
-from bitgn_agent.policy import lexicon
+from bitgn_agent.policy import claims, lexicon
 from bitgn_agent.policy.markdown import passages
 from bitgn_agent.reading.warmup import compile_patterns
 from bitgn_agent.shop.resolver.knowledge import knowledge
@@ -17,6 +17,7 @@ def warm_up() -> None:
     compile_patterns()
     knowledge()
     lexicon.compile_all()
+    claims.load_claims()
     passages("# Title\n\nText.\n\n- item")
     pending = [Value]
     while pending:

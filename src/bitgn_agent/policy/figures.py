@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.conditions import Check, Condition
-from bitgn_agent.policy.lexicon import is_familiar, known, words
+from bitgn_agent.policy.lexicon import known, words
 from bitgn_agent.policy.markdown import Passage
 
 _PERCENT = re.compile(r"(?:\b(\d+) to )?`?\b(\d{1,3})`? ?(?:percent|%)", re.I)

@@ -20,37 +20,28 @@ def _stem(word: str) -> str:
 
 
 def words(text: str) -> set[str]:
-    """The stems in a text. Paths and placeholders are not words; names such as `on_hand` are one each."""
+    """The stems in a text."""
+    return set(stems(text)) - {";", ","}
+
+
+def stems(text: str) -> list[str]:
+    """The stems in a text, in order, with its commas and semicolons. Paths and placeholders are left out."""
     text = re.sub(r"max\( ?on_hand ?- ?reserved, ?0 ?\)", "same_day_formula", text)
     text = re.sub(r"(?<![\w/])(?:docs|proc)?(?:/[\w.$-]*)+|<\w+>|'s\b", " ", text.lower())
-    return {_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$]", text)}
-
-
-@lru_cache(maxsize=20_000)
-def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) -> bool:
-    """Whether a sentence says nothing but what the workflows do. `names` are further stems that the policy defines."""
-    rest = words(sentence) - known("common", topic)
-    claims = (vocabulary for anchors, vocabulary in _claims(topic) if anchors & words(sentence))
-    return not rest or any(rest - names <= vocabulary for vocabulary in claims)
-
-
-@cache
-def _claims(topic: str) -> list[tuple[set[str], set[str]]]:
-    lines = (*_DATA["claims"].get(topic, ()), *(_DATA["claims"]["any"] if topic else ()))
-    return [(words(line.partition("|")[0]), words(line) | known("polar")) for line in lines]
+    return [_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$;,]", text)]
 
 
 def compile_all() -> None:
     """Fill the caches that reading a policy would otherwise fill inside a trial."""
     for name in _DATA["cue"]:
         cue(name)
-    for topic in (*_DATA["words"], *_DATA["claims"]):
-        is_familiar("", topic)
+    for name in _DATA["words"]:
+        known(name)
 
 
-def synonyms(stems: set[str]) -> set[str]:
+def synonyms(found: set[str]) -> set[str]:
     """The stems, each replaced by the head of its line in the [synonyms] table."""
-    return {_heads().get(stem, stem) for stem in stems}
+    return {_heads().get(stem, stem) for stem in found}
 
 
 @cache

@@ -1,6 +1,6 @@
 """Finds the prose that bears on a job and that code has not understood.
 
-A sentence is *familiar* when its words add up to one of the claims in lexicon.toml, so a new rule shows itself by a new
+A sentence is *familiar* when its words add up to one of the claims in claims.toml, so a new rule shows itself by a new
 word, name, number or negation. What it takes for an unfamiliar sentence to bear on a job depends on where it stands:
 
 | Where | It bears when it |
@@ -18,8 +18,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
+from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.documents import Document
-from bitgn_agent.policy.lexicon import cue, is_familiar, known, words
+from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
 
 Standing = Literal["own", "other", "aside"]

@@ -1,0 +1,71 @@
+"""Whether a sentence of a policy says only what the workflows do anyway: the claims of claims.toml."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from bitgn_agent.policy.lexicon import known, stems, words
+
+_CLAIMS: dict[str, list[str]] = tomllib.loads(files("bitgn_agent.policy").joinpath("claims.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Claim:
+    anchors: set[str]
+    vocabulary: set[str]
+    denied: set[str]
+    """Words that must stand under a negation."""
+    deniable: set[str]
+    """Words that a negation may be aimed at."""
+
+
+@lru_cache(maxsize=20_000)
+def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) -> bool:
+    """Whether a sentence says nothing but what the workflows do. `names` are further stems that the policy defines."""
+    sentence = re.sub(r"(?i)\b(?:can|won)['’]t\b|n['’]t\b|\bcannot\b", " not", sentence)
+    sentence = re.sub(r"(?i)\b(needs?|requires?) (not|no)\b", r"not \1", sentence)
+    said = words(sentence)
+    rest = said - known("common", topic)
+    aimed, affirmed = _polarity(sentence)
+    return not rest or any(
+        claim.anchors & said
+        and rest - names <= claim.vocabulary
+        and aimed <= claim.deniable
+        and not affirmed & claim.denied
+        for claim in _claims(topic)
+    )
+
+
+def _polarity(sentence: str) -> tuple[set[str], set[str]]:
+    """The words that its negations are aimed at, and the words that stand under none."""
+    aimed, affirmed = set[str](), set[str]()
+    negated = aiming = False
+    for stem in stems(sentence):
+        if stem in known("negators"):
+            negated = aiming = True
+        elif stem == ";" or (stem in known("affirmers") and not aiming):
+            negated = aiming = False
+        elif aiming and stem not in known("particles"):
+            aimed.add(stem)
+            aiming = False
+        elif not negated:
+            affirmed.add(stem)
+    return aimed - {","}, affirmed
+
+
+@cache
+def _claims(topic: str) -> list[_Claim]:
+    return [_claim(line) for line in (*_CLAIMS.get(topic, ()), *(_CLAIMS["any"] if topic else ()))]
+
+
+def _claim(line: str) -> _Claim:
+    denied, either = (words(" ".join(word for word in line.split() if word[0] == mark)) for mark in "!~")
+    return _Claim(words(line.partition("|")[0]), words(line) | known("polar"), denied, denied | either)
+
+
+def load_claims() -> None:
+    """Fill the caches that reading a policy would otherwise fill inside a trial."""
+    for topic in _CLAIMS:
+        is_familiar("", topic)
