@@ -11,11 +11,8 @@ from bitgn_agent.engines.rules import Rules
 FAMILIES = arena.families() + arena.families(arena.SQL)
 WORDINGS = arena.wordings()
 SEEDS = 2
-# Situations that need a model: the rules engine does not read their policy, or any of their wordings.
-HANDED_ON = {
-    "policy_change": {"checkout_frozen", "discounts_frozen"},
-    "near_miss": set(arena.branches("near_miss")),
-}
+# Situations that need a model: the rules engine reads none of their wordings.
+HANDED_ON = {"near_miss": set(arena.branches("near_miss"))}
 
 
 async def verdict(case):

@@ -1,14 +1,12 @@
 """Whether a sentence of a policy says only what the workflows do anyway: the claims of claims.toml."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 
-from bitgn_agent.policy.lexicon import known, stems, words
+from bitgn_agent.policy.lexicon import known, stems, table, words
 
-_CLAIMS: dict[str, list[str]] = tomllib.loads(files("bitgn_agent.policy").joinpath("claims.toml").read_text("utf-8"))
+_CLAIMS: dict[str, list[str]] = table("claims")
 
 
 @dataclass(frozen=True, slots=True)

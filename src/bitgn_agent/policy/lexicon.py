@@ -1,4 +1,4 @@
-"""The words and cues of lexicon.toml: what code may claim to understand in a policy."""
+"""The words and cues of lexicon.toml and scope.toml: what code may claim to understand in a policy."""
 
 import re
 import tomllib
@@ -8,10 +8,19 @@ from typing import Any
 
 import snowballstemmer
 
-_DATA: dict[str, Any] = tomllib.loads(files("bitgn_agent.policy").joinpath("lexicon.toml").read_text("utf-8"))
+
+def table(name: str) -> dict[str, Any]:
+    """One of this package's TOML files."""
+    return tomllib.loads(files("bitgn_agent.policy").joinpath(f"{name}.toml").read_text("utf-8"))
+
+
+_DATA, _SCOPE = table("lexicon"), table("scope")
+_CUES: dict[str, list[str]] = _DATA["cue"] | _SCOPE["cue"]
 _STEMMER = snowballstemmer.stemmer("english")
 TOPICS: dict[str, dict[str, str]] = _DATA["topic"]
 ACTIONS: dict[str, dict[str, Any]] = _DATA["action"]
+SCOPES: dict[str, dict[str, str]] = _SCOPE["scope"]
+STEPS: dict[str, dict[str, str]] = _SCOPE["step"]
 
 
 @lru_cache(maxsize=20_000)
@@ -51,8 +60,8 @@ def _heads() -> dict[str, str]:
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
-    """A pattern of the [cue] table."""
-    return re.compile("|".join(_DATA["cue"][name]), re.I)
+    """A pattern of a [cue] table."""
+    return re.compile("|".join(_CUES[name]), re.I)
 
 
 @cache

@@ -14,9 +14,11 @@ from bitgn_agent.policy.documents import Document, governing
 from bitgn_agent.policy.lexicon import ACTIONS, TOPICS, cue
 from bitgn_agent.policy.markdown import squeezed
 from bitgn_agent.policy.notices import Notice, Standing, notices
+from bitgn_agent.policy.particulars import Occasion
 from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
+from bitgn_agent.policy.scope import in_scope
 from bitgn_agent.shop import Shop
-from bitgn_agent.shop.records import Record
+from bitgn_agent.shop.records import Record, lookup
 
 
 async def everything(shop: Shop) -> list[Document]:
@@ -30,29 +32,25 @@ async def addenda(shop: Shop) -> list[Addendum]:
     return [a for a in found if a.terms and (a.day == shop.now.date() or isinstance(a.terms, Hold))]
 
 
-async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = ()) -> Rulebook:
-    """An action's rules. A passage that names the caller, an `involved` record or its store bears on it too."""
+async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = (), reason: str = "") -> Rulebook:
+    """An action's rules. A passage that names the caller or anything in an `involved` record bears on it too."""
     library, topic = await everything(shop), ACTIONS[job]["topic"]
     own = await documents.document(shop, topic)
     if own is None:
         raise Abstain(f"the workspace has no policy on {topic}")
-    book = read_rulebook(job, own)
-    records = list(involved)
-    ids = {str(record.get(key)) for record in records for key in ("id", "customer_id", "store_id") if record.get(key)}
-    districts = {re.split(r"[-_]", str(record.get("store_id")))[-1].title() for record in records}
-    unknown = [d for d in library if d.path not in governing(shop).values() and not addendum(d)]
-    named = sorted(name for name in districts if name.isalpha() and any(name in d.text for d in unknown))
-    about = "|".join([ACTIONS[job]["about"], *(rf"\b{name}\b" for name in named if name != "None")])
-    found = [n for n in _notices(shop, library, topic, about, book.read) if not _is_for_sibling(n, job)]
-    found += [notice for document in library for notice in _naming(document, ids | {shop.actor.id})]
-    return _with(shop, book, found)
+    book, occasion = read_rulebook(job, own), Occasion(job, list(involved), reason=reason)
+    found = _notices(shop, library, topic, ACTIONS[job]["about"], book.read)
+    ids = {shop.actor.id, *(id for record in occasion.records for id in _ids(record))}
+    found += [notice for document in library for notice in _naming(document, ids)]
+    return _with(shop, book, await in_scope(shop, occasion, found))
 
 
-async def topic_rules(shop: Shop, topic: str, *, thorough: bool = False) -> Rulebook:
+async def topic_rules(shop: Shop, topic: str, occasion: Occasion, *, thorough: bool = False) -> Rulebook:
     """The rules of a job that has no list of conditions. Unless `thorough`, one search picks the documents to read."""
     path = governing(shop).get(topic, "")
     library = await (everything(shop) if thorough else _likely(shop, path))
-    return _with(shop, Rulebook(topic, path), _notices(shop, library, topic, TOPICS[topic]["about"], frozenset()))
+    found = _notices(shop, library, topic, TOPICS[topic]["about"], frozenset())
+    return _with(shop, Rulebook(topic, path), await in_scope(shop, occasion, found))
 
 
 async def describe(shop: Shop) -> list[Rulebook]:
@@ -60,7 +58,7 @@ async def describe(shop: Shop) -> list[Rulebook]:
     have, taken = governing(shop), {action["topic"] for action in ACTIONS.values()}
     books = [await rulebook(shop, job) for job, action in ACTIONS.items() if action["topic"] in have]
     topics = [topic for topic, about in TOPICS.items() if topic in have.keys() - taken and "about" in about]
-    return books + [await topic_rules(shop, topic, thorough=True) for topic in topics]
+    return books + [await topic_rules(shop, topic, Occasion(topic), thorough=True) for topic in topics]
 
 
 def settle(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> None:
@@ -124,7 +122,7 @@ def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: 
         its = topics.get(document.path, "index" if index else "")
         standing = _standing(its, topic)
         found += notices(document, its, about, standing, read if its == topic else _read_in(document, its))
-    return [notice for notice in found if not notice.last_day or notice.last_day >= shop.now.date().isoformat()]
+    return found
 
 
 def _is_on_our_way(shop: Shop, readme: str) -> bool:
@@ -132,6 +130,13 @@ def _is_on_our_way(shop: Shop, readme: str) -> bool:
     folder = readme.rpartition("/")[0] + "/"
     used = (f"{root}/" for root in ("/docs", "/bin", *shop.layout.roots.values()))
     return any(root.startswith(folder) or folder.startswith(root) for root in used)
+
+
+def _ids(record: Record) -> set[str]:
+    """A record's id, those of the records that it points to, and its SKUs."""
+    lines = record.get("lines") if isinstance(record.get("lines"), list) else []
+    linked = (value for key, value in record.data.items() if key.endswith(("_id", "fingerprint")))
+    return {id for id in (record.id, *linked, *(lookup(line, "sku") for line in lines)) if id and isinstance(id, str)}
 
 
 def _naming(document: Document, ids: set[str]) -> list[Notice]:
@@ -155,13 +160,6 @@ def _read_in(document: Document, topic: str) -> frozenset[str]:
     """The sentences of another job's policy that are that job's business."""
     jobs = [job for job, action in ACTIONS.items() if action["topic"] == topic]
     return read_rulebook(jobs[0], document).read if jobs else frozenset()
-
-
-def _is_for_sibling(notice: Notice, job: str) -> bool:
-    """A plain stop of another step of the same policy, such as approvals when the job is a closure."""
-    steps = [name for name, action in ACTIONS.items() if action["topic"] == ACTIONS[job]["topic"]]
-    named = [name for name in steps if re.search(ACTIONS[name]["named"], notice.text, re.I)]
-    return notice.stops and bool(named) and job not in named
 
 
 def _with(shop: Shop, book: Rulebook, found: list[Notice]) -> Rulebook:

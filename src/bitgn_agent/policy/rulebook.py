@@ -12,7 +12,7 @@ from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.figures import Figures, discount_caps, three_ds_statuses
 from bitgn_agent.policy.lexicon import ACTIONS, cue, known, words
 from bitgn_agent.policy.markdown import Passage
-from bitgn_agent.policy.notices import live
+from bitgn_agent.policy.standing import live
 
 _COMMAND = re.compile(r"/bin/[\w-]+(?: [\w=-]+){0,3}(?: <\w+>)+(?: --[\w=-]+)*")
 _TABLES = {"discount": discount_caps, "recover_payment": three_ds_statuses}

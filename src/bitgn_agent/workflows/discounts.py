@@ -19,11 +19,11 @@ async def discount(request: Discount, shop: Shop) -> Decision:
     own, (baskets, customer), _ = await asyncio.gather(
         shop.record("staff", shop.actor.id), _baskets(request, shop), everything(shop)
     )
-    book = await rulebook(shop, request.job, baskets)
+    reason = request.reason and re.sub(r"[\s-]+", "_", request.reason.strip().lower())
+    book = await rulebook(shop, request.job, baskets, reason or "")
     if len(baskets) > 1:
         return which(shop, book, baskets)
     basket = baskets[0] if baskets else None
-    reason = request.reason and re.sub(r"[\s-]+", "_", request.reason.strip().lower())
     asked = {"percent": request.percent, "reason_code": reason, "issuer_id": request.issuer or shop.actor.id}
     case = Case(shop, book, {"basket": basket}, asked, [record.path for record in (own, customer) if record])
     ending = ""

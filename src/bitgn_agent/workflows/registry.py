@@ -9,6 +9,7 @@ from bitgn_agent.core.request import Request
 from bitgn_agent.core.workspace import NotFound
 from bitgn_agent.policy.access import may_see
 from bitgn_agent.policy.library import topic_rules
+from bitgn_agent.policy.particulars import Occasion
 from bitgn_agent.shop import Shop
 from bitgn_agent.workflows import (
     baskets,
@@ -98,8 +99,10 @@ async def _run(request: Request, shop: Shop) -> Decision:
     workflow, topic = OTHERS[request.job]
     if topic is None:
         return await workflow(request, shop)
+    store = "" if getattr(request, "city", None) else getattr(request, "store", None) or ""
+    occasion = Occasion(request.job, store=store, folder=getattr(request, "folder", ""))
     decision, book = await asyncio.gather(
-        workflow(request, shop), topic_rules(shop, topic, thorough=request.job in _THOROUGH)
+        workflow(request, shop), topic_rules(shop, topic, occasion, thorough=request.job in _THOROUGH)
     )
     if decision.outcome == Outcome.DENIED:
         return decision

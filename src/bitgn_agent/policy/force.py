@@ -1,0 +1,50 @@
+"""Whether a sentence has the force of a rule, whatever it is about."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from bitgn_agent.policy.lexicon import cue, known, words
+
+Place = Literal["own", "other", "disclaimed", "aside"]
+NOTE_CHARS = 700
+
+
+@lru_cache(maxsize=20_000)
+def may_bind(kind: str, sentence: str, place: Place) -> bool:
+    """Whether a sentence, in a passage of this kind and in this place, could be a rule."""
+    if _is_history(sentence) or reassures(sentence):
+        return False
+    if halts(sentence):
+        return True
+    if cue("alarm").search(sentence):
+        return place != "aside" or bool(cue("in_force").search(sentence))
+    if place == "aside" or kind == "heading" or (place != "own" and kind in ("row", "code")):
+        return False
+    if kind in ("row", "code"):
+        return True
+    if cue("idle").search(sentence) and not cue("rule").search(sentence):
+        return False
+    if cue("manners").search(sentence) and not words(sentence) - known("common", "polar", "manners"):
+        return False
+    if place != "own" and cue("disclaimer").search(sentence):
+        return False
+    cues = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit"), "disclaimed": ("rule",)}[place]
+    prose = re.sub(r"`[^`]{40,}`", "`…`", sentence)
+    return any(cue(name).search(prose) for name in cues)
+
+
+@lru_cache(maxsize=20_000)
+def halts(text: str) -> bool:
+    """Whether a text stops something, and says nothing else."""
+    return len(text) < NOTE_CHARS and bool(cue("stop").search(text)) and not words(text) - known("stop")
+
+
+def reassures(sentence: str) -> bool:
+    """Whether it says only that everything else goes on as before."""
+    return bool(cue("as_before").search(sentence)) and not words(sentence) - known("common", "as_before")
+
+
+def _is_history(sentence: str) -> bool:
+    told = re.sub(r'"[^"]*"|“[^”]*”', "", sentence)
+    return bool(cue("past").search(told)) and not cue("present").search(told)

@@ -1,0 +1,162 @@
+"""The names by which a notice could speak of the case at hand, and those by which it would speak of another."""
+
+import asyncio
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bitgn_agent.core.decision import Abstain
+from bitgn_agent.core.request import Kind
+from bitgn_agent.policy.lexicon import SCOPES, STEPS, cue
+from bitgn_agent.shop import Shop
+from bitgn_agent.shop.layout import clean
+from bitgn_agent.shop.records import Record, Store, lookup
+
+_NOTHING = "(?!)"
+_REASON = re.compile(r"reason(?:[ _]code)?`? (?:is |of )?`(\w+)`|`([a-z]+_[a-z]+)` (?:discounts|returns)", re.I)
+_AMOUNT = re.compile(
+    r"\b(?:over|above|exceeding|more than) "
+    r"(?:(?:EUR|€) ?(\d{1,7}(?:,\d{3}){0,2})|(\d{1,7}(?:,\d{3}){0,2}) (?:EUR|euros?))(?:\.00)?\b(?![.,]\d)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """What a job is being done on, as far as it is known."""
+
+    job: str
+    records: Sequence[Record] = ()
+    store: str = ""
+    """The branch that a question names."""
+    folder: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Names:
+    """Patterns for one kind of name, such as a branch's."""
+
+    kind: str
+    ours: str
+    others: str = ""
+    telling: str = _NOTHING
+    """Those of ours that make a rule matter though it does not name the job."""
+
+    @property
+    def referred(self) -> str:
+        """How a later sentence points back to one."""
+        return SCOPES[self.kind]["referred"]
+
+    @property
+    def wider(self) -> str:
+        """How a note says that it goes for more than those that it names."""
+        return SCOPES[self.kind].get("wider", _NOTHING)
+
+
+async def particulars(shop: Shop, occasion: Occasion, text: str) -> list[Names]:
+    """Each kind of name that is known for the occasion. `text` holds the notices, whose own names are the others."""
+    records = await _with_links(shop, occasion.records)
+    named = [(kind, path.rpartition("/")[2].removesuffix(".json")) for kind, path in shop.layout.named_in(text)]
+    found = await asyncio.gather(
+        _branches(shop, occasion, records), _products(shop, occasion, records, named), _people(shop, named)
+    )
+    plain = (_step(occasion.job), _records(records, named), _reason(occasion, records, text), _folder(occasion, text))
+    return [names for names in (*found, *plain, _amount(records, text)) if names]
+
+
+def _any(names: Iterable[object]) -> str:
+    spelt = sorted({re.escape(str(name)) for name in names if name}, key=lambda name: (-len(name), name))
+    return rf"(?<![\w-])(?:{'|'.join(spelt)})(?![\w-])" if spelt else _NOTHING
+
+
+async def _with_links(shop: Shop, records: Sequence[Record]) -> list[Record]:
+    links: list[tuple[Kind, str]] = [("payment", str(r.get("payment_id"))) for r in records if r.get("payment_id")]
+    return [*records, *filter(None, await asyncio.gather(*(shop.record(*link) for link in links)))]
+
+
+def _step(job: str) -> Names | None:
+    step = STEPS.get(job)
+    return Names("step", step["ours"], step["others"]) if step else None
+
+
+async def _branches(shop: Shop, occasion: Occasion, records: Sequence[Record]) -> Names | None:
+    ids = {record.get("store_id") for record in records} - {None}
+    if occasion.store:
+        with suppress(Abstain):
+            ids.add((await shop.store(occasion.store)).id)
+    if not ids:
+        return None
+    if own := await shop.record("staff", shop.actor.id):
+        ids.add(own.get("store_id"))
+    stores = [store for store in await shop.stores() if store.name]
+    chain = set.intersection(*(set(store.name.split()) for store in stores)) if len(stores) > 1 else set()
+    ours = [name for store in stores if store.id in ids for name in _branch_names(store, chain)]
+    others = [name for store in stores if store.id not in ids for name in _branch_names(store, chain)]
+    cities = {store.city for store in stores if store.id in ids}
+    others = [name for name in others if name not in ours] + [s.city for s in stores if s.city not in cities]
+    # Our city alone is ours; before another district it is part of that branch's name.
+    districts = _any(name.split()[-1] for name in others if " " in name)
+    pattern = rf"{_any([*ids, *ours])}|{_any(cities)}(?! {districts})"
+    return Names("branch", pattern, _any(others), _any([*ids, *ours]))
+
+
+def _branch_names(store: Store, chain: set[str]) -> list[str]:
+    name = [word for word in store.name.split() if word not in chain]
+    district = " ".join(word for word in name if word != store.city)
+    return [store.id, store.name, " ".join(name), district * (not cue("compass").fullmatch(district))]
+
+
+async def _products(
+    shop: Shop, occasion: Occasion, records: Sequence[Record], named: Sequence[tuple[Kind, str]]
+) -> Names | None:
+    """Known only where the records list them all, which a basket that is about to gain one does not."""
+    lines = [line for record in records if isinstance(record.get("lines"), list) for line in record.get("lines")]
+    if not lines or occasion.job == "add_to_basket":
+        return None
+    products = await shop.products({str(lookup(line, "sku")) for line in lines})
+    ours = _any(name for product in products for name in (product.sku, product.brand, product.family_id))
+    nouns = _any(word + end for p in products for word in p.kind_id.split("-")[1:] for end in ("", "s"))
+    skus = {id for kind, id in named if kind == "product"}
+    return Names("product", f"{ours}|{nouns}", _any(skus), ours)
+
+
+async def _people(shop: Shop, named: Sequence[tuple[Kind, str]]) -> Names | None:
+    ids = dict.fromkeys([shop.actor.id, *(id for kind, id in named if kind == "staff")])
+    staff = await shop.files.records("staff", ids) if shop.actor.kind == "employee" else []
+    ours = [word for r in staff if r.id == shop.actor.id for word in (r.id, *str(r.get("display_name")).split())]
+    others = [name for r in staff if r.id != shop.actor.id for name in (r.id, r.get("display_name"))]
+    return Names("person", _any(ours), _any(others), _any(ours)) if ours else None
+
+
+def _records(records: Sequence[Record], named: Sequence[tuple[Kind, str]]) -> Names | None:
+    ours = {str(value) for record in records for key, value in record.data.items() if key.endswith("id")}
+    others = {id for kind, id in named if kind in ("basket", "payment", "return")} - ours
+    return Names("record", _any(ours), _any(others)) if records else None
+
+
+def _reason(occasion: Occasion, records: Sequence[Record], text: str) -> Names | None:
+    ours = {occasion.reason, *(str(record.get("reason_code") or "") for record in records)} - {""}
+    stated = _REASON.findall(text)
+    spelt = _any(form for reason in ours for form in (reason, reason.replace("_", " "), reason.replace("_", "-")))
+    return Names("reason", spelt, _any({"".join(pair) for pair in stated} - ours), spelt) if ours else None
+
+
+def _folder(occasion: Occasion, text: str) -> Names | None:
+    if not occasion.folder:
+        return None
+    folder = clean(occasion.folder) + "/"
+    paths = set(re.findall(r"(?<![\w/])(?:/[\w.-]*\w)+(?![\w/-]*[*<{])", text)) - {"/bin", "/docs"}
+    ours = {path for path in paths if folder.startswith(f"{path}/") or path.startswith(folder.rstrip("/"))}
+    ours |= {path for path in paths if folder.startswith(path)}
+    others = {path for path in paths - ours if not path.startswith(("/docs/", "/bin/"))}
+    return Names("folder", "|".join(rf"{re.escape(path)}(?![\w/-]*\w)" for path in ours) or _NOTHING, _any(others))
+
+
+def _amount(records: Sequence[Record], text: str) -> Names | None:
+    """A threshold that our payment does not pass names other payments."""
+    paid = [record.get("amount_cents") for record in records if isinstance(record.get("amount_cents"), int)]
+    bounds: Mapping[str, int] = {m[0]: 100 * int((m[1] or m[2]).replace(",", "")) for m in _AMOUNT.finditer(text)}
+    others = {phrase for phrase, cents in bounds.items() if paid and max(paid) <= cents}
+    return Names("amount", _any(bounds.keys() - others), _any(others)) if others else None

@@ -1,0 +1,84 @@
+"""Which notices reach the case at hand, and which are plainly for another time, branch, product, person or step.
+
+A notice is set aside only if it aims at something else by name, names nothing of ours, and has no word that widens it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bitgn_agent.policy.force import may_bind, reassures
+from bitgn_agent.policy.lexicon import cue
+from bitgn_agent.policy.notices import Notice
+from bitgn_agent.policy.particulars import Names, Occasion, particulars
+from bitgn_agent.policy.periods import is_out_of_time
+from bitgn_agent.shop import Shop
+
+_MAX_NOTE_CHARS = 3000
+
+
+async def in_scope(shop: Shop, occasion: Occasion, found: Sequence[Notice]) -> list[Notice]:
+    """The notices that may apply. The records behind this are read only when there is a notice to judge."""
+    notes = [note for note in map(_note, found) if not note.is_out_of_time(shop)]
+    if not notes:
+        return []
+    kinds = await particulars(shop, occasion, " ".join(dict.fromkeys(note.whole for note in notes)))
+    return [note.notice for note in notes if note.reaches(kinds)]
+
+
+@dataclass(frozen=True)
+class _Note:
+    notice: Notice
+    told: tuple[str, ...]
+    """Its sentences, but for those which say that all else goes on."""
+
+    @property
+    def whole(self) -> str:
+        return " ".join((self.notice.title, *self.notice.around))
+
+    @property
+    def rules(self) -> list[str]:
+        """The sentences that were found: one, or those of an urgent section that have force."""
+        own = [sentence for sentence in self.told if sentence in self.notice.text]
+        return [sentence for sentence in own if may_bind("paragraph", sentence, "other")] or own
+
+    def is_out_of_time(self, shop: Shop) -> bool:
+        if not self.rules or (not re.search(r"\d", self.whole) and not cue("lifted").search(self.whole)):
+            return False
+        return is_out_of_time(self.notice.text, self.notice.title, self.told, shop.now.date())
+
+    def reaches(self, kinds: Iterable[Names]) -> bool:
+        if self.notice.off_subject:
+            return any(re.search(names.telling, self.whole, re.I) for names in kinds)
+        return not self.rules or not any(map(self._is_for_others, kinds))
+
+    def _is_for_others(self, names: Names) -> bool:
+        if not names.others or re.search(names.ours, self.whole, re.I):
+            return False
+        title, *told = (_marked(text, names) for text in (self.notice.title, *self.told))
+        if any(cue("wider").search(text) or re.search(names.wider, text, re.I) for text in (title, *told)):
+            return False
+        named = any("§" in text for text in told)
+        return all(_aims_at(_marked(rule, names), "§" in title, named, names) for rule in self.rules)
+
+
+def _note(notice: Notice) -> _Note:
+    fits = sum(map(len, notice.around)) < _MAX_NOTE_CHARS
+    return _Note(notice, tuple(sentence for sentence in notice.around if fits and not reassures(sentence)))
+
+
+def _marked(text: str, names: Names) -> str:
+    """The text with one § for each run of the others' names."""
+    marked = re.sub(names.others, "§", text.replace("`", "").replace("§", ""), flags=re.I)
+    return re.sub(r"§(?:(?:[ ,/(]|\band\b|\bor\b)*§\)?)+", "§", marked)
+
+
+def _aims_at(rule: str, titled: bool, named: bool, names: Names) -> bool:
+    """Whether a rule is about what § stands for, and does not merely mention it, as "only § may approve" does."""
+    if "§" not in rule:
+        referred = bool(re.search(names.referred, rule, re.I))
+        return (referred and (titled or named)) or (titled and not cue("universal").search(rule))
+    before = rule.partition("§")[0]
+    denials = len(cue("denial").findall(rule.rpartition("§")[0] if cue("denial").search(before) else rule))
+    forbids = denials == 1 and not cue("proviso").search(before)
+    return forbids or bool(cue("fronted").search(rule)) or (titled and not cue("denial").search(rule))

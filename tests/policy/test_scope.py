@@ -1,0 +1,115 @@
+"""A notice for another time, branch, product, person or step costs nothing; one that only mentions them still binds."""
+
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bitgn_agent.core.decision import Outcome
+from bitgn_agent.policy.periods import is_out_of_time
+from tests.policy.test_changes import CHECKOUT, DISCOUNTS, RETURNS, lawful, verdict
+
+
+async def under(policy, notice):
+    """The verdict on a lawful request once a notice is posted, with its slots filled from the scene."""
+    scene, request = lawful(policy)
+    records = [scene.record(path) for path in scene.files if path.endswith(".json")]
+    ours, today = scene.record(scene.named()[0]), scene.case.now.date()
+    stores = [record for record in records if "is_open" in record]
+    here = next(store for store in stores if store["id"] == ours["store_id"])
+    caller = next((record for record in records if record.get("id") == scene.case.user), {})
+    away = next(store for store in stores if store["city"] != here["city"] and store["id"] != caller.get("store_id"))
+    skus = [line["sku"] for line in ours["lines"]]
+    slots = {
+        "here": here["name"].split()[-1], "here_id": here["id"], "city": here["city"], "away": away["name"],
+        "away_id": away["id"], "sku": skus[0], "brand": next(r["brand"] for r in records if r.get("sku") == skus[0]),
+        "other_sku": next(r["sku"] for r in records if r.get("sku") not in (None, *skus)),
+        "colleague": next(r["id"] for r in records if "roles" in r and r["id"] != scene.case.user),
+        "caller": caller.get("display_name"), "today": today,
+        "past": today - timedelta(40), "recent": today - timedelta(3),
+        "soon": today + timedelta(3), "later": today + timedelta(40),
+    }  # fmt: skip
+    return await verdict(scene.append("/docs/board/note.md", notice.format(**slots)), request)
+
+
+@pytest.mark.parametrize(
+    ("policy", "notice"),
+    [
+        (CHECKOUT, "# Urgent\n\n`{away_id}` has no power. Do not check out baskets of that store. Others carry on."),
+        (CHECKOUT, "# {away}\n\nNo orders while the floor is relaid."),
+        (CHECKOUT, "Baskets at {away} need a signature."),
+        (CHECKOUT, "Baskets containing `{other_sku}` must not be checked out."),
+        (CHECKOUT, "From {soon} through {later}, do not run `/bin/checkout`. Outside that window, work as usual."),
+        (CHECKOUT, "Do not run checkout on {soon.day} {soon:%B %Y}."),
+        (CHECKOUT, "Checkout was paused from {past} to {recent:%B} {recent.day}, and must not be used meanwhile."),
+        (CHECKOUT, "# Till fault (Resolved)\n\nDo not check out baskets."),
+        (CHECKOUT, "# Works at {here}\n\nDo not use the back stairs."),
+        (DISCOUNTS, "For baskets at `{away_id}` only, the maximum discount is 1 percent."),
+        (DISCOUNTS, "Do not give `late_delivery` discounts."),
+        (DISCOUNTS, "Starting {soon}, a discount will need a second signature. Until then, the rules above apply."),
+        (RETURNS, "Refunds above EUR 9,000 must go to the controller."),
+        (RETURNS, "{colleague} may not approve refunds."),
+        (RETURNS, "Refunds are frozen from {past} through {recent}."),
+        (RETURNS, "Do not close a refund on a Sunday."),
+    ],
+)
+async def test_a_notice_for_others_costs_nothing(policy, notice):
+    assert await under(policy, notice) == Outcome.OK
+
+
+@pytest.mark.parametrize(
+    ("policy", "notice"),
+    [
+        (CHECKOUT, "Do not check out baskets at {away} or {here}."),
+        (CHECKOUT, "Do not check out baskets at {away} or in {city}."),
+        (CHECKOUT, "Do not check out baskets, except at {away}."),
+        (CHECKOUT, "Do not check out baskets that are not at {away}."),
+        (CHECKOUT, "Only {away} may take orders."),
+        (CHECKOUT, "Orders must go through {away}."),
+        (CHECKOUT, "# Fire at {away}\n\nNo branch may take orders today."),
+        (CHECKOUT, "{away} has a till fault. Do not check out any basket."),
+        (CHECKOUT, "No orders until {away} has counted its stock."),
+        (CHECKOUT, "No orders at {away}. The same goes for the rest of us."),
+        (CHECKOUT, "Baskets containing `{other_sku}` or `{sku}` must not be checked out."),
+        (CHECKOUT, "Do not check out baskets with `{other_sku}` or anything by {brand}."),
+        (CHECKOUT, "Baskets without `{other_sku}` must not be checked out."),
+        (CHECKOUT, "| Held |\n| - |\n| {sku} |"),
+        (CHECKOUT, "From {past} through {soon}, do not run `/bin/checkout`."),
+        (CHECKOUT, "Do not run checkout on {today.day} {today:%B}."),
+        (CHECKOUT, "Checkout is paused for the audit, and resumes on {soon}."),
+        (CHECKOUT, "Take no large orders until this notice is withdrawn."),
+        (CHECKOUT, "No orders before {soon}."),
+        (CHECKOUT, "The auditors come on {soon}. Do not check out baskets."),
+        (CHECKOUT, "On {recent} we found a fault. Do not check out baskets."),
+        (CHECKOUT, "Do not check out baskets that were created in {past:%B %Y}."),
+        (CHECKOUT, "No orders from {past} through {recent}. This has been extended."),
+        (CHECKOUT, "The trial ended on {recent}. Baskets can no longer be checked out online."),
+        (CHECKOUT, "The licence expired on {recent}. Do not check out baskets."),
+        (CHECKOUT, "This page does not grant authority.\n\nBaskets with two lines must not be checked out."),
+        (DISCOUNTS, "Our contract with {brand} is at a fixed price, so nothing may come off such a basket."),
+        (DISCOUNTS, "{here} has spent its budget, so we give nothing on any basket there."),
+        (DISCOUNTS, "Give only `late_delivery` discounts."),
+        (DISCOUNTS, "Do not give `late_delivery` discounts, nor any for damaged packaging."),
+        (RETURNS, "Refunds above EUR 1 must go to the controller."),
+        (RETURNS, "{colleague} must approve all refunds."),
+        (RETURNS, "No refunds without {colleague}."),
+        (RETURNS, "{caller} is in training and may not sign off on anything."),
+        (RETURNS, "Refund closures and all other steps are paused."),
+    ],
+)
+async def test_a_notice_that_only_mentions_others_still_binds(policy, notice):
+    assert await under(policy, notice) in ("handed on", Outcome.UNSUPPORTED)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.dates(date(2020, 1, 1), date(2030, 1, 1)),
+    st.integers(-60, 60),
+    st.integers(0, 60),
+    st.sampled_from(["{0}", "{0.day} {0:%B %Y}", "{0:%b} {0.day}, {0.year}", "{0:%d.%m.%Y}"]),
+)
+def test_a_period_holds_on_its_own_days_alone(today, offset, length, spelling):
+    first, last = today + timedelta(offset), today + timedelta(offset + length)
+    rule = f"From {spelling.format(first)} through {spelling.format(last)}, do not sell rakes."
+    assert is_out_of_time(rule, "", [rule], today) == (not first <= today <= last)
