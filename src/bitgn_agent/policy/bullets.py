@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from bitgn_agent.policy.conditions import Condition
-from bitgn_agent.policy.lexicon import known, words
+from bitgn_agent.policy.lexicon import known, plainly, words
 
 MAX_BULLET_CHARS = 600
 _NAME = r"`([\w.]+)`"
@@ -98,6 +98,11 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         lambda f: _same(f"{f.subject}.customer_id", "actor.id"),
     ),
     (
+        r"\b(basket|payment)(?:'s)? `id` (?:matches|equals|is the same as) the (?:\w+(?:'s)? )?`\1_id`",
+        "link",
+        lambda f: _same(f"{f.main}.{f[1].lower()}_id", f"{f[1].lower()}.id"),
+    ),
+    (
         rf"^(?:the )?{_CALLER}.{{0,30}}(?:same customer|owns|owner of).{{0,30}}?{_RECORD}(?:'s `customer_id`)?",
         "owner",
         lambda f: _same(f"{f[1].lower()}.customer_id", "actor.id"),
@@ -118,7 +123,7 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         lambda f: _same(f"{f.main}.{f[1] or f[2]}_id", f"{f[1] or f[2]}.id"),
     ),
     (
-        r"^(?:every|each|all)\b(?=.*\b(?:lines?|items?)\b)(?=.*(?:availab|checkoutable|stock|checked out))"
+        r"^(?=.*(?:availab|checkoutable|stock|checked out))(?=.*\b(?:every|each|all)\b.{0,20}\b(?:lines?|items?)\b)"
         r"(?:.*`quantity` is at most `available_today`)?",
         "in_stock",
         lambda f: _among("basket.in_stock", [True]),
@@ -130,7 +135,7 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         lambda f: [{"fact": "basket.max_quantity", "test": "<=", "values": [int(f[1])]}],
     ),
     (r"\bexactly one\b(?=.*\b(?:sku|product))", "one_product", lambda f: []),
-    (r"(?:`three_ds.status`.{0,12})?\brecoverable\b(?=.*\b(?:table|list|below))", "recoverable", lambda f: []),
+    (r"^(?=.*\b(?:table|list|below))(?=.*\brecoverable\b)(?:.{0,20}`three_ds.status`)?", "recoverable", lambda f: []),
     (r"\bamount rules\b", "percent", lambda f: []),
     (
         r"percent(?:age)? (?:\w+ ){1,3}?(?:at least|from|between) `?(\d+)`?",
@@ -170,10 +175,11 @@ _COMPILED = [(re.compile(pattern, re.I), vouched, meaning) for pattern, vouched,
 
 
 @lru_cache(maxsize=4096)
-def read_bullet(text: str, main: str) -> tuple[Condition, ...] | None:
+def read_bullet(quote: str, main: str) -> tuple[Condition, ...] | None:
     """The bullet's conditions, or None if any of it is not understood. `main` is the record that the job changes."""
-    if len(text) > MAX_BULLET_CHARS:
+    if len(quote) > MAX_BULLET_CHARS:
         return None
+    text = plainly(quote)
     rest, lists, parts = text, ["bullet"], Parts()
     for pattern, vouched, meaning in _COMPILED:
         for match in pattern.finditer(rest):
@@ -182,7 +188,7 @@ def read_bullet(text: str, main: str) -> tuple[Condition, ...] | None:
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
     if len(lists) == 1 or words(rest) - known(*lists):
         return None
-    return tuple(Condition(quote=text, **part) for part in parts)
+    return tuple(Condition(quote=quote, **part) for part in parts)
 
 
 def _subject(before: str, main: str) -> str:

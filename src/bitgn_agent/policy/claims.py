@@ -1,10 +1,9 @@
 """Whether a sentence of a policy says only what the workflows do anyway: the claims of claims.toml."""
 
-import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from bitgn_agent.policy.lexicon import known, stems, table, words
+from bitgn_agent.policy.lexicon import known, plainly, stems, table, words
 
 _CLAIMS: dict[str, list[str]] = table("claims")
 
@@ -22,8 +21,7 @@ class _Claim:
 @lru_cache(maxsize=20_000)
 def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) -> bool:
     """Whether a sentence says nothing but what the workflows do. `names` are further stems that the policy defines."""
-    sentence = re.sub(r"(?i)\b(?:can|won)['’]t\b|n['’]t\b|\bcannot\b", " not", sentence)
-    sentence = re.sub(r"(?i)\b(needs?|requires?) (not|no)\b", r"not \1", sentence)
+    sentence = plainly(sentence)
     said = words(sentence)
     rest = said - known("common", topic)
     aimed, affirmed = _polarity(sentence)

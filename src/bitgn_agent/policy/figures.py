@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.conditions import Check, Condition
-from bitgn_agent.policy.lexicon import known, words
+from bitgn_agent.policy.lexicon import known, plainly, words
 from bitgn_agent.policy.markdown import Passage
 
 _PERCENT = re.compile(r"(?:\b(\d+) to )?`?\b(\d{1,3})`? ?(?:percent|%)", re.I)
@@ -30,7 +30,7 @@ def discount_caps(live: Sequence[Passage]) -> Figures:
     """The caps by subtotal. A threshold that is stated twice must be stated alike."""
     found = Figures()
     stated = [s for p in live for s in p.sentences if _PERCENT.search(s) or _CENTS.search(s)]
-    stated = [s for s in stated if not words(re.sub(r"\d", " ", s)) - known("common", "caps")]
+    stated = [s for s in stated if not words(re.sub(r"\d", " ", plainly(s))) - known("common", "caps")]
     thresholds = {int(cents) for sentence in stated for cents in _CENTS.findall(sentence)}
     for sentence in stated:
         found.read.add(sentence)
@@ -61,12 +61,12 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
         entry = _STATUS.match(passage.text) if passage.kind in ("item", "row") else None
         if not entry:
             continue
-        status, meaning = entry.groups()
+        status, meaning = entry[1], plainly(entry[2])
         found.read.update(passage.sentences)
         never = re.search(r"\b(not|never|cannot|no longer) (be )?recover|unrecoverable", meaning, re.I)
         timed = "retry_after" in meaning
-        plainly = re.search(r"recover|restart|retr", meaning, re.I) and not re.search(r"\b(not|never)\b", meaning, re.I)
-        if words(meaning) - known("common", "statuses") or not (never or timed or plainly):
+        always = re.search(r"recover|restart|retr", meaning, re.I) and not re.search(r"\b(not|never)\b", meaning, re.I)
+        if words(meaning) - known("common", "statuses") or not (never or timed or always):
             found.unread.append(passage.text)
         elif timed:
             recoverable.append(status)
@@ -86,5 +86,5 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
 
 def _is_session_figure(sentence: str) -> bool:
     """The limit of attempts and the retry delay. Each payment carries its own, so these decide nothing."""
-    rest, count = re.subn(r"\b\d+[ -](?=attempts|minute)", "", sentence)
+    rest, count = re.subn(r"\b\d+[ -](?=attempts|minute)", "", plainly(sentence))
     return bool(count) and is_familiar(rest, "3ds")

@@ -1,4 +1,4 @@
-"""The words and cues of lexicon.toml and scope.toml: what code may claim to understand in a policy."""
+"""The words, cues and rewrites of this package's TOML files: what code may claim to understand in a policy."""
 
 import re
 import tomllib
@@ -40,10 +40,24 @@ def stems(text: str) -> list[str]:
     return [_stem(word) for word in re.findall(r"3ds(?:-\w+)?|\w+|[%€$;,]", text)]
 
 
+@lru_cache(maxsize=20_000)
+def plainly(text: str) -> str:
+    """A sentence in the words that the readers know, by the rewrites of plain.toml."""
+    for pattern, usual in _rewrites():
+        text = pattern.sub(usual, text).lstrip(" ,")
+    return " ".join(text.split())
+
+
+@cache
+def _rewrites() -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern, re.I), usual) for pattern, usual in table("plain")["rewrites"]]
+
+
 def compile_all() -> None:
     """Fill the caches that reading a policy would otherwise fill inside a trial."""
     for name in _DATA["cue"]:
         cue(name)
+    _rewrites()
     for name in _DATA["words"]:
         known(name)
 

@@ -121,7 +121,8 @@ def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: 
             continue
         its = topics.get(document.path, "index" if index else "")
         standing = _standing(its, topic)
-        found += notices(document, its, about, standing, read if its == topic else _read_in(document, its))
+        subject = "|".join(filter(None, (about, TOPICS.get(its, {}).get("binds"))))
+        found += notices(document, its, subject, standing, read if its == topic else _read_in(document, its))
     return found
 
 

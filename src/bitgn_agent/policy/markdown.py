@@ -1,7 +1,7 @@
 """A Markdown document as passages of plain, unwrapped text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -19,7 +19,7 @@ class Passage:
     headings: tuple[str, ...] = ()
     """The headings above it, outermost first; a heading's own text comes last."""
     lead: str = ""
-    """For an item, the paragraph or heading before its list."""
+    """For an item, or a row below the header, the paragraph or heading before its list or table."""
     cells: tuple[str, ...] = ()
 
     @property
@@ -43,7 +43,7 @@ def passages(text: str) -> tuple[Passage, ...]:
     for token in _PARSER.parse(text.removeprefix("\ufeff")):
         headings, content = tuple(trail.values()), squeezed(token.content)
         if token.type == "tr_close":
-            found.append(Passage("row", " | ".join(cells), headings, cells=tuple(cells)))
+            found.append(Passage("row", " | ".join(cells), headings, lead * ("tbody" in opened), tuple(cells)))
             cells = []
         if token.nesting:
             opened = [*opened, token.tag] if token.nesting > 0 else opened[:-1]
@@ -53,6 +53,10 @@ def passages(text: str) -> tuple[Passage, ...]:
             continue
         elif "tr" in opened:
             cells.append(content)
+        elif opened.count("li") > 1 and re.fullmatch(r"`[^`]+`[,.]?(?: or)?", content) and found:
+            # A list of bare values within an item is the end of that item.
+            joint = " " if found[-1].text.endswith(":") else ", "
+            found[-1] = replace(found[-1], text=found[-1].text + joint + content[: content.rindex("`") + 1])
         elif "li" in opened:
             found.append(Passage("item", content, headings, lead))
         elif opened[-1].startswith("h"):

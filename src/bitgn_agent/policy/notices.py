@@ -13,7 +13,7 @@ word, name, number or negation. What it takes for an unfamiliar sentence to bear
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -97,7 +97,7 @@ class _Page:
         # Except in another job's policy, a sentence goes on about what its paragraph has named so far.
         follows = place == "own" or (place == "other" and self.topic in ("", "index"))
         on_trade = follows and not self.topic and any(cue("trade").search(passage.text) for passage in section)
-        for passage in section:
+        for passage in self._run_on(section):
             for sentence in passage.sentences:
                 if sentence in self.read or not may_bind(passage.kind, sentence, place):
                     continue
@@ -112,6 +112,18 @@ class _Page:
                 if stop or (on_subject and not is_familiar(sentence, self.topic, names)):
                     yield self._notice(sentence, _kin(passage, section) if self.topic else section)
 
+    def _run_on(self, section: list[Passage]) -> Iterator[Passage]:
+        """The passages, where a list of fragments that ends a sentence of a policy is joined to that sentence."""
+        joined = list[Passage]()
+        for passage in section:
+            items = [p for p in section if p.kind == "item" and p.lead == passage.text]
+            fragments = all(len(p.sentences) == 1 and p.text not in self.read for p in items)
+            if self.topic and items and fragments and passage.text.endswith(":") and items[0].text[:1].islower():
+                joined += items
+                yield replace(passage, text=f"{passage.text} {', '.join(item.text for item in items)}")
+            elif passage not in joined:
+                yield passage
+
     def _notice(self, text: str, around: list[Passage], stops: bool = False, off_subject: bool = False) -> Notice:
         title = " ".join(around[0].headings[bool(self.topic) :])
         if not self.topic and len(self.document.text) < NOTE_CHARS:
@@ -122,4 +134,4 @@ class _Page:
 
 def _kin(passage: Passage, section: list[Passage]) -> list[Passage]:
     """A passage with the list that it leads, or with the lead of its list."""
-    return [p for p in section if p is passage or p.lead == passage.text or p.text == passage.lead]
+    return [p for p in section if p.lead == passage.text or p.text == passage.lead or passage.text.startswith(p.text)]

@@ -10,7 +10,7 @@ from bitgn_agent.policy.bullets import read_bullet
 from bitgn_agent.policy.conditions import Condition
 from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.figures import Figures, discount_caps, three_ds_statuses
-from bitgn_agent.policy.lexicon import ACTIONS, cue, known, words
+from bitgn_agent.policy.lexicon import ACTIONS, cue, known, plainly, words
 from bitgn_agent.policy.markdown import Passage
 from bitgn_agent.policy.standing import live
 
@@ -76,14 +76,17 @@ def read_rulebook(job: str, document: Document) -> Rulebook:
     ours = [start for start, items in lists.items() if job in _owners(items[0], siblings)]
     for start, items in lists.items():
         lead = items[0].lead.split(". ")[-1]
-        if not words(lead) - known("common", "lead", action["topic"]):
+        if not words(plainly(lead)) - known("common", "lead", action["topic"]):
             read.add(lead)
         for item in items:
             if start in ours and item.text not in figures.read:
-                found = read_bullet(item.text, action["record"])
+                found = read_bullet(" ".join(item.cells) or item.text, action["record"])
                 conditions += found or []
                 unread += [item.text] * (found is None)
             read.update(item.sentences)
+        header = passages[start - 1]
+        if header.kind == "row" and not words(header.text) - known("common", "lead"):
+            read.add(header.text)
     if not ours:
         prose = " ".join(passage.text for passage in passages)
         stated = [Condition(**c) for c in action.get("prose", [])]
@@ -110,9 +113,8 @@ def _condition_lists(passages: tuple[Passage, ...]) -> dict[int, list[Passage]]:
     found = {}
     for lead, group in groupby(enumerate(passages), lambda pair: pair[1].lead):
         places, items = zip(*group, strict=True)
-        if cue("conditions").search(lead) and not re.search(
-            r"\b(any|(?<!every )one|none) of\b|\bnot\b", lead.split(". ")[-1]
-        ):
+        last = plainly(lead.split(". ")[-1])
+        if cue("conditions").search(f"{lead} {last}") and not cue("alternatives").search(last):
             found[places[0]] = list(items)
     return found
 

@@ -79,4 +79,4 @@ def _disclaims(section: list[Passage]) -> bool:
 
 
 def _lists_conditions(section: list[Passage]) -> bool:
-    return any(passage.kind == "item" and cue("conditions").search(passage.lead) for passage in section)
+    return any(cue("conditions").search(passage.lead) for passage in section)
