@@ -10,13 +10,17 @@ from bitgn_agent.policy.addenda import CountScope
 from bitgn_agent.policy.library import addenda
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.records import Product
-from bitgn_agent.shop.resolver import NoMatch, One, Unsure, resolve_name
+from bitgn_agent.shop.resolver import Many, NoMatch, One, Resolution, Unsure, resolve_name
 from bitgn_agent.shop.resolver.resolution import ids_of
 
 
-async def matching(shop: Shop, description: str, excluded: Sequence[str] = ()) -> list[Product]:
-    """The products that a description means. Hands on where the resolver is unsure."""
+async def matching(
+    shop: Shop, description: str, excluded: Sequence[str] = (), *, enough: tuple[type[Resolution], ...] = ()
+) -> list[Product]:
+    """The products that a description means. Hands on where the resolver is unsure, unless its leaning is `enough`."""
     found = await shop.resolve(description, excluded)
+    if isinstance(found, Unsure) and found.leaning and type(found.leaning) in enough:
+        found = found.leaning
     if isinstance(found, Unsure):
         doubt = ProductDoubt(description=description, candidates=tuple(found.ids))
         raise Abstain(f"it is not certain which product {description!r} means", doubt)
@@ -36,7 +40,7 @@ def which_product(products: Sequence[Product], evidence: Sequence[str]) -> Decis
 
 async def find_sku(request: FindSku, shop: Shop) -> Decision:
     """The SKU, if exactly one product fits."""
-    products, guide = await matching(shop, request.product), policy.cite(shop, "catalogue")
+    products, guide = await matching(shop, request.product, enough=(One, Many)), policy.cite(shop, "catalogue")
     if len(products) != 1:
         return which_product(products, guide)
     return answered(request.format.fill(products[0].sku), "Exactly one product fits.", guide, products)
@@ -44,7 +48,7 @@ async def find_sku(request: FindSku, shop: Shop) -> Decision:
 
 async def product_exists(request: ProductExists, shop: Shop) -> Decision:
     """Yes, citing what fits; or no, citing a near miss only when the request asks what was checked."""
-    products, guide = await matching(shop, request.product), policy.cite(shop, "catalogue")
+    products, guide = await matching(shop, request.product, enough=(NoMatch,)), policy.cite(shop, "catalogue")
     message = shop.yes_no(bool(products), request.format)
     rule = "The catalogue has such a product." if products else "No product fits the whole description."
     if request.name_sku:

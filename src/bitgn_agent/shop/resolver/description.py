@@ -10,12 +10,13 @@ from bitgn_agent.shop.resolver.terms import Amount, Term, meaningful, respelt, t
 
 # The data files turn each cue of the language into one of these words.
 OPEN, NOT, NON, EXCLUDED = "unstated", "without", "non", "excluded"
-BOUNDS = ("above", "below", "atleast", "atmost")
+EXACTLY = "equalto"
+BOUNDS = ("above", "below", "atleast", "atmost", EXACTLY)
+DIMENSIONS = frozenset(tokens("long tall high wide deep thick"))
 
 _QUANTITY = re.compile(r"(?i)^\W{0,3}(?:\d{1,4}|one|two|three) (?:units? )?of ")
 _PRONOUNS = frozenset(tokens("it them that this me I you your up"))
 _RESUMES = ("with", "but", "just", "from", "for", "in")
-_DIMENSIONS = frozenset(tokens("long tall high wide deep thick"))
 _USE_BEGINS = frozenset(tokens("for to that which who when where about how so"))
 _USE_ENDS = frozenset(
     tokens("with without non and or but plus is are has have include contain come ship feature . , ; : ! ?")
@@ -28,10 +29,15 @@ class Bound:
 
     relation: str
     limit: Amount
+    about: str = ""
+    """The word after the figure that names its dimension, such as "long"."""
 
     def admits(self, size: Amount) -> bool:
         """Whether a size lies on the wanted side."""
         excess = size.value - self.limit.value if self.limit.unit else size.number - self.limit.number
+        if self.relation == EXACTLY:
+            # Two feet is the lay word for 60 cm.
+            return abs(excess) <= (0.025 * size.value if self.limit.is_imperial else 0)
         return {"above": excess > 0, "below": excess < 0, "atleast": excess >= 0, "atmost": excess <= 0}[self.relation]
 
 
@@ -45,6 +51,8 @@ class Wish:
     """Neighbours joined by "and"."""
     definite: bool = False
     """It begins with "the", and so names a variant rather than a feature."""
+    included: frozenset[Term] = frozenset()
+    """What must come with the goods, and so never gives way."""
 
 
 @dataclass(slots=True)
@@ -58,6 +66,11 @@ class Description:
     denial_first: bool = False
     open: bool = False
     """It says that some attribute is not given."""
+
+    terms: list[Term] = field(default_factory=list)
+    """All of it, in order, with its stop words and punctuation."""
+    literal: bool = False
+    """It means every variant that fits, not the one with the fewest extras."""
 
     unmentioned: list[Wish] = field(default_factory=list)
     """Features said to be "not mentioned", which may mean that they are not wanted."""
@@ -79,8 +92,12 @@ class Description:
 
 def parse(text: str, vocabulary: frozenset[str], brands: frozenset[str]) -> Description:
     """Read a description, with a catalogue's words to mend its spelling."""
-    description = Description()
-    terms = terms_of(respelt(tokens(_QUANTITY.sub("", text)), vocabulary))
+    return parsed(terms_of(respelt(tokens(_QUANTITY.sub("", text)), vocabulary)), vocabulary, brands)
+
+
+def parsed(terms: list[Term], vocabulary: frozenset[str], brands: frozenset[str]) -> Description:
+    """Read a description that is already in terms."""
+    description = Description(terms=terms)
     for number, sentence in enumerate(_split(terms, ".!?")):
         if number and OPEN in sentence and not {NOT, EXCLUDED} & set(sentence):
             description.open = True
@@ -90,6 +107,7 @@ def parse(text: str, vocabulary: frozenset[str], brands: frozenset[str]) -> Desc
     description.denial_first = terms[:1] in ([NOT], [NON])
     description.wanted.definite = terms[:1] == ["the"]
     description.attached = _attached(terms, brands)
+    description.wanted.included = frozenset(description.attached & {"battery"})
     description.uses = _uses(terms)
     return description
 
@@ -206,9 +224,8 @@ def _wish(terms: Sequence[Term]) -> Wish:
             wish.bounds += [Bound("atleast", low), Bound("atmost", high)]
             del said[:2]
         elif isinstance(term, str) and term in BOUNDS and figures:
-            wish.bounds.append(Bound(term, figures[0]))
             said.remove(figures[0])
-            del said[: bool(said and said[0] in _DIMENSIONS)]
+            wish.bounds.append(Bound(term, figures[0], str(said.pop(0)) if said and said[0] in DIMENSIONS else ""))
         elif isinstance(term, Amount) and following[:1] in (["ormore"], ["orless"]):
             wish.bounds.append(Bound("atleast" if said.pop(0) == "ormore" else "atmost", term))
         else:

@@ -16,6 +16,7 @@ NAMED, STATED, IMPLIED = 1.0, 0.8, 0.5
 """How firmly a record supports a term: in its name, in a property, or by general knowledge."""
 
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "none": False}
+_DENIAL = re.compile(r"(?i)(?<=\w),? \(?(?:no|without) ([a-z ]+)\)?$")
 _FITNESS = {"compatible", "capable", "mountable"}
 
 
@@ -35,7 +36,10 @@ class Facts:
     """Sizes by label, those of the name first."""
     traits: dict[str, str] = field(default_factory=dict)
     """The properties that hold no figure."""
+    lacks: set[frozenset[str]] = field(default_factory=set)
+    """The features that its record denies, each as its words."""
     kind: frozenset[str] = frozenset()
+    digital: bool = False
 
     def support(self, term: Term) -> float:
         """How firmly the record supports a term; 0 for not at all."""
@@ -58,12 +62,8 @@ class Facts:
 def _agreement(asked: Amount, own: Amount) -> float:
     if asked.unit == own.unit or (asked.unit, own.unit) in (("piece", BATTERIES), ("amp", "ah")):
         # Nine inches is the trade's word for 230 mm.
-        imperial = asked.unit == "mm" and asked.value == amount(asked.number, "inch").value
-        return (
-            NAMED
-            if asked.value == own.value
-            else IMPLIED * (imperial and isclose(asked.value, own.value, rel_tol=0.025))
-        )
+        near = isclose(asked.value, own.value, rel_tol=0.025)
+        return NAMED if asked.value == own.value else IMPLIED * (near and asked.is_imperial)
     if asked.number != own.number or (asked.unit and own.unit) or asked.unit == BATTERIES:
         return 0
     return IMPLIED if asked.unit else NAMED
@@ -91,10 +91,11 @@ def _facts_of(
     brand, kind, family, category = (_words(text) for text in groups)
     facts.kind = frozenset(kind - {"kind"} - knowledge().loose)
     facts.add(facts.kind | ({"digital"} if digital else set()), STATED)
+    facts.digital = digital
     facts.background |= brand | kind | family | category
     for key, value in properties:
         _add_property(facts, key, value)
-    facts.measures["price"] = amount(price)
+    facts.measures["price"] = amount(price, "cent")
     _infer(facts)
     return facts
 
@@ -116,6 +117,8 @@ def key_words(key: str) -> tuple[str, ...]:
 def unit_of(key: str) -> str:
     """The unit that a key names, as `mm` in `blade_mm` and `l` in `flow_l_min`, or ""."""
     words = key_words(key)
+    if words[-1:] == ("c",):
+        return "degree"
     # `bar_length_cm` is in cm, and `tooth_count` in teeth.
     ranked = [*(word for word in words[1:] if word != "count"), *words]
     return next((word for word in ranked if word in knowledge().units), "")
@@ -166,6 +169,10 @@ def _add_measures(facts: Facts, terms: tuple[Term, ...]) -> None:
 
 def _add_property(facts: Facts, key: str, value: str) -> None:
     about, unit = _words(" ".join(key_words(key))), unit_of(key)
+    if denial := _DENIAL.search(value):
+        facts.lacks.add(frozenset(_words(denial[1])))
+        value = value[: denial.start()]
+    value = "no" if value == "0" and unit in ("", "piece") else value
     terms = tuple(amount(t.number, unit) if isinstance(t, Amount) and not t.unit else t for t in content(value))
     figures = [term for term in terms if isinstance(term, Amount)]
     if not figures:
@@ -177,12 +184,15 @@ def _add_property(facts: Facts, key: str, value: str) -> None:
             facts.add(stated, STATED)
             facts.details |= stated
             facts.background |= about
+        else:
+            facts.lacks.add(frozenset(about - knowledge().vague - {"function"}))
         return
     facts.background |= about
     if figures and len(figures) == len(terms):
         # The ends of a range are easily mistaken for a count or a model number.
         facts.add(figures, STATED if len(figures) == 1 else IMPLIED)
         facts.add([] if unit else about, IMPLIED)  # What has 22 compartments has compartments.
+        facts.background |= knowledge().cues(" ".join(key_words(key)))
         facts.measures[" ".join(key_words(key))] = figures[-1]
     else:
         facts.add(terms, STATED)
@@ -201,6 +211,8 @@ def _infer(facts: Facts) -> None:
     elif not any(own.unit in ("piece", BATTERIES) and own.value > 1 for own in facts.amounts):
         facts.add(["single"], IMPLIED)
     said = set(facts.words)
+    # A splitting axe is a splitter.
+    facts.add((form for word in said - facts.kind for form in _agents(word)), IMPLIED)
     for cause, effects in knowledge().suggests.items():
         if cause <= said:
             facts.add(effects, IMPLIED)
@@ -209,6 +221,13 @@ def _infer(facts: Facts) -> None:
         if cause <= said:
             facts.background |= effects
     facts.background |= {form for word in said for form in _relatives(word)}
+
+
+@lru_cache(maxsize=4096)
+def _agents(word: str) -> frozenset[str]:
+    """The known names for what does this: splitter for split."""
+    forms = {word.removesuffix("e") + "er", word + word[-1] + "er"} if len(word) > 3 else set()
+    return frozenset(forms & knowledge().goods)
 
 
 @lru_cache(maxsize=4096)

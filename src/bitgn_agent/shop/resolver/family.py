@@ -1,6 +1,7 @@
 """The variants of one product, and which of them a word or a wish is true of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bitgn_agent.shop.resolver.description import Wish
 from bitgn_agent.shop.resolver.facts import NAMED, STATED
@@ -15,12 +16,17 @@ class Unclear(Exception):
     """The description can be read in more than one way."""
 
 
+class Conflict(Unclear):
+    """Each detail is true of some variant, but no variant has them all."""
+
+
 class Family:
     """The variants of one product."""
 
     def __init__(self, variants: Pool) -> None:
         self.variants = variants
         self.kind = variants[0].kind
+        self.digital = any(v.digital for v in variants)
 
     def firm_holders(self, term: Term) -> Pool:
         """The variants whose records state a term."""
@@ -77,15 +83,28 @@ class Family:
             if (inside := within(bound, pool, self.variants, wish.terms)) is None:
                 raise Unclear
             pool = inside
+        stated = True
         for term in self.filters(wish.terms):
             having = self.holders(term, wish.terms)
             if narrowed := [v for v in pool if v in having]:
+                stated &= narrowed == pool or self._is_stated(term)
                 pool = narrowed
             elif having and not self._yields(term):
                 if any(isinstance(t, Amount) and t.unit for t in wish.terms) and self.firm_holders(term):
                     return []
-                raise Unclear
+                raise Conflict if stated and self._is_stated(term) else Unclear
+        for term in wish.included.intersection(wish.terms):
+            # A record may leave a battery unsaid, but a bare body has none.
+            if pool and not (pool := [v for v in pool if v.support(term) or not v.support("body")]):
+                raise Conflict
         for term in wish.terms:
+            if (
+                isinstance(term, str)
+                and self.compares(term)
+                and len(pool) == 1
+                and self._belies(pool, term, wish.terms)
+            ):
+                raise Unclear
             if isinstance(term, str) and self.compares(term) and len(pool) > 1:
                 if (end := along(knowledge().scales[term], pool, self.variants, wish.terms, several)) is None:
                     raise Unclear
@@ -110,10 +129,26 @@ class Family:
         pool = self.fitting(Wish([term for term in wish.terms if term not in exact], wish.bounds), pool)
         return plainest(pool, wish.terms) if PLAIN in wish.terms else pool
 
+    def denies(self, term: Term, said: Sequence[Term]) -> bool:
+        """Whether every record says that it lacks the feature which this term names."""
+        telling = term in knowledge().features or frozenset([term]) in knowledge().suggests
+        return all(any(term in lack and (telling or lack <= set(said)) for lack in v.lacks) for v in self.variants)
+
     def is_legible(self) -> bool:
         """Whether each word that tells the variants apart is known, so that none can stand for a feature."""
         own = {t for v in self.variants for t in v.details if len(self.firm_holders(t)) < len(self.variants)}
         return all(term in knowledge().vocabulary for term in own if isinstance(term, str) and len(term) > 2)
+
+    def _belies(self, pool: Pool, word: str, said: Sequence[Term]) -> bool:
+        """Whether the one variant left is the very opposite of this: the smallest, where "large" is said."""
+        scale = knowledge().scales[word]
+        opposite = along(replace(scale, direction=-scale.direction), self.variants, self.variants, said, several=False)
+        return bool(scale.direction) and not scale.extreme and opposite == pool != self.variants
+
+    def _is_stated(self, term: Term) -> bool:
+        """Whether the records tell who has a term: in so many words, or by a word that means little else."""
+        causes = [cause for cause, effects in knowledge().suggests.items() if term in effects]
+        return bool(self.firm_holders(term)) or (0 < len(causes) < 4 and any(v.support(term) for v in self.variants))
 
     def _is_model_number(self, size: Amount) -> bool:
         """Whether a size only echoes the model, as 6 Ah does a "TX 6" that comes with 4 or 8 Ah."""
@@ -132,7 +167,9 @@ class Family:
     def _yields(self, term: Term) -> bool:
         """Whether a term gives way when it contradicts the others."""
         faint = isinstance(term, str) and not any(v.support(term) for v in self.variants)
-        return faint or term in knowledge().loose or term in knowledge().vague or self._goes_without_saying(term)
+        sort = term in knowledge().materials or any(term in group for group in knowledge().rivals)
+        idle = self._goes_without_saying(term) and not (sort and self.firm_holders(term))
+        return faint or idle or term in knowledge().loose or term in knowledge().vague
 
     def compares(self, term: Term) -> bool:
         """Whether "long" or "compact" is a comparison here, rather than a word of some variants' records."""

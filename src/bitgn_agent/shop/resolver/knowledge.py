@@ -51,6 +51,8 @@ class Scale:
     extreme: bool
     typical: Mapping[str, float]
     """What the word means by itself, by unit, where a family has too few sizes to tell."""
+    named: bool = False
+    """It means nothing unless a measure is named, like the "most" of "the most torque"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,9 @@ class Knowledge:
     same: Mapping[Phrase, Phrase]
     suggests: Mapping[frozenset[str], frozenset[str]]
     explains: Mapping[frozenset[str], frozenset[str]]
+    measures: Mapping[frozenset[str], frozenset[str]]
+    capacities: frozenset[str]
+    parts: frozenset[str]
     rivals: tuple[frozenset[str], ...]
     unmarked: frozenset[str]
     goods: frozenset[str]
@@ -81,6 +86,11 @@ class Knowledge:
     def is_slight(self, term: object) -> bool:
         """Whether a word could be said of any goods at all."""
         return term in self.vague or term in self.loose or term in self.scales
+
+    def cues(self, label: str) -> set[str]:
+        """The words by which people speak of a measure, such as "weighs" for `weight_kg`."""
+        words = set(rewritten(label.split(), self.same))
+        return {cue for key, cues in self.measures.items() if key <= words for cue in cues}
 
 
 @cache
@@ -106,6 +116,9 @@ def knowledge() -> Knowledge:
         same=same,
         suggests=links(trade["suggests"]),
         explains=links(trade["explains"]),
+        measures=links(trade["measures"]),
+        capacities=listed(trade["capacities"]),
+        parts=listed(trade["parts"]),
         rivals=tuple(map(listed, trade["rivals"])),
         unmarked=listed(trade["unmarked"]),
         standards=listed(trade["standards"]),
@@ -121,7 +134,13 @@ def knowledge() -> Knowledge:
             for word in spellings.split()
         },
         scales={
-            word: Scale(row["direction"], phrase(row.get("about", "")), word.endswith("est"), row.get("typical", {}))
+            word: Scale(
+                row["direction"],
+                phrase(row.get("about", "")),
+                word.endswith("st"),
+                row.get("typical", {}),
+                row.get("named", False),
+            )
             for row in language["scales"]
             for word in listed(row["words"])
         },

@@ -14,6 +14,7 @@ from bitgn_agent.shop.resolver.lines import line_of
 from bitgn_agent.shop.resolver.prose import resolve_prose
 from bitgn_agent.shop.resolver.resolution import Many, NoMatch, One, Resolution, Unsure, found, ids_of
 from bitgn_agent.shop.resolver.spelling import MAX_LENGTH, unaccented
+from bitgn_agent.shop.resolver.story import is_wordy, story_of
 
 _CLAIM = re.compile(r"(?i),? and (?:it |also )?(?:has|is|supports) ")
 
@@ -28,7 +29,9 @@ def shortlist(description: str, names: Sequence[Named], excluded: Sequence[str] 
     if (line := line_of(text)) and (members := line.members(names)):
         return members
     index = index_of(names)
-    return index.candidates(parse(text, index.vocabulary, index.brands), excluded)
+    story = story_of(text, index)
+    named = story.description if story.is_told else text
+    return index.candidates(parse(named, index.vocabulary, index.brands), excluded)
 
 
 def resolve_product(
@@ -49,7 +52,10 @@ def resolve_product(
 
 def _parts(description: str) -> list[str]:
     """What names the product, then each claim about it."""
-    return _CLAIM.split(re.sub(r"[^\S\n]+", " ", description).strip())
+    text = re.sub(r"[^\S\n]+", " ", description).strip()
+    parts = _CLAIM.split(text)
+    # In "one that is cordless and has a case", the second half names the product as much as the first.
+    return [text] if is_wordy(parts[0]) else parts
 
 
 def _skus(text: str, names: Sequence[Named]) -> list[str]:

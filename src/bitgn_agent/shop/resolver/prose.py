@@ -2,43 +2,129 @@
 
 import re
 from collections.abc import Collection, Sequence, Set
+from dataclasses import dataclass
 
-from bitgn_agent.shop.resolver.description import Description, parse
+from bitgn_agent.shop.resolver.absence import is_absent
+from bitgn_agent.shop.resolver.circumstances import suited
+from bitgn_agent.shop.resolver.description import Description, parse, parsed
 from bitgn_agent.shop.resolver.facts import Facts
-from bitgn_agent.shop.resolver.family import Family
+from bitgn_agent.shop.resolver.family import Family, Unclear
 from bitgn_agent.shop.resolver.index import Index
 from bitgn_agent.shop.resolver.knowledge import knowledge
-from bitgn_agent.shop.resolver.resolution import NoMatch, One, Resolution, unsure
-from bitgn_agent.shop.resolver.spelling import unaccented
-from bitgn_agent.shop.resolver.strays import are_harmless
-from bitgn_agent.shop.resolver.terms import Amount, Term, content
+from bitgn_agent.shop.resolver.lines import line_of
+from bitgn_agent.shop.resolver.naming import identifies, names_line
+from bitgn_agent.shop.resolver.resolution import Many, NoMatch, One, Resolution, Unsure, found, ids_of, unsure
+from bitgn_agent.shop.resolver.scales import Pool
+from bitgn_agent.shop.resolver.senses import misfit, sensed
+from bitgn_agent.shop.resolver.story import Story, is_wordy, story_of
+from bitgn_agent.shop.resolver.strays import Weight, are_harmless, weigh
+from bitgn_agent.shop.resolver.terms import Amount, Term
 from bitgn_agent.shop.resolver.variants import choose
 
 _NEAR_TIE = 0.25
-_MODEL_CODE = re.compile(r"\b(?:[a-z]{1,6}-?\d{1,6}[a-z]{0,3}|[b-df-hj-np-tv-xz]{3,4})\b")
+_REFERS_BACK = re.compile(
+    r"(?i)\b(?:enough|suitable|right one|do the job|the same|(?:has|have|with) (?:them|those)"
+    r"|th(?:at|is|ose|em)(?: \w+)?$)\b"
+)
 
 
 def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded: Collection[str]) -> Resolution:
-    """The variants that a description means among these families."""
-    stated = {word for f in families for v in f.variants for word in v.words}
-    stated.update(*(v.background for f in families for v in f.variants))
-    description = parse(text, index.vocabulary | stated, index.brands)
-    scores = [_score(description, family, excluded) for family in families]
-    best = [family for family, score in zip(families, scores, strict=True) if score > max(scores) - _NEAR_TIE]
-    doubt = unsure(v.sku for family in best for v in family.variants if v.sku not in excluded)
-    if _is_absent(text, description, best, index):
-        return NoMatch()
-    if len(best) != 1 or not _identifies(description, best[0]):
-        return doubt
-    [family] = best
-    if _kinship(set(description.mentioned) - description.attached, family) < 0 and not _names_line(description, family):
-        return doubt
-    if not all(_is_understood(term, family) for term in description.denied):
-        return doubt
-    answer = choose(description, family, excluded)
-    strays = [term for term in description.mentioned if not family.accounts_for(term)]
-    chosen = [v for v in family.variants if answer == One(v.sku)]
-    return answer if not strays or (chosen and are_harmless(strays, description, family, chosen[0], index)) else doubt
+    """The variants that a description means among these families.
+
+    It is first read as a catalogue's shorthand, where every word counts, and failing that as a customer's own words.
+    """
+    stated = {word for f in families for v in f.variants for word in (*v.words, *v.background)}
+    shelf = _Shelf(families, index, excluded, index.vocabulary | stated)
+    story = story_of(text, index)
+    terse = Unsure(()) if story.is_told else shelf.as_shorthand(text)
+    loose = is_wordy(text) or (" for " in text and not line_of(text))
+    if isinstance(terse, One | Many) or (isinstance(terse, NoMatch) and not loose):
+        return terse
+    answer = shelf.as_told(story)
+    if isinstance(answer, NoMatch):
+        return unsure((v.sku for f in families for v in f.variants if v.sku not in excluded), answer)
+    return answer
+
+
+@dataclass(frozen=True, slots=True)
+class _Shelf:
+    """The families that a description is held against, and their words."""
+
+    families: Sequence[Family]
+    index: Index
+    excluded: Collection[str]
+    words: frozenset[str]
+
+    def as_shorthand(self, text: str) -> Resolution:
+        if not isinstance(read := self._read(text), tuple):
+            return read
+        description, family = read
+        prose = description.wanted.definite and not is_wordy(text)
+        browsing = description.terms[0] == family.variants[0].name[0]
+        description.literal = not (prose or browsing or names_line(description, family) or self.excluded)
+        answer = choose(description, family, self.excluded)
+        if not (strays := _strays(description, family)):
+            return answer
+        harmless = isinstance(answer, One) and are_harmless(
+            strays, description, family, _variants(answer, family)[0], self.index
+        )
+        return answer if harmless else self._doubt([family])
+
+    def as_told(self, story: Story) -> Resolution:
+        if not isinstance(read := self._read(story.description), tuple):
+            return read
+        description, family = read
+        description.literal = True
+        answer = choose(description, family, self.excluded)
+        if isinstance(answer, Unsure | NoMatch):
+            return answer
+        described, said = _variants(answer, family), description.mentioned + description.denied
+        try:
+            if any(map(family.compares, description.mentioned)):
+                # "I have a 1500 W kettle: the lightest generator" is the lightest that runs it.
+                able = suited(family.variants, story.circumstances, said, family, self.words, firmly=True)
+                described = _variants(choose(description, family, self.excluded, able), family)
+            chosen = suited(described, story.circumstances, said, family, self.words)
+        except Unclear:
+            return self._doubt([family])
+        explained = chosen != described
+        dangles = len(chosen) > 1 and story.circumstances and _REFERS_BACK.search(story.description)
+        weight = weigh(_strays(description, family), description, family, chosen, self.index, explained)
+        if not chosen or weight == Weight.HEAVY or (dangles and not explained):
+            return self._doubt([family])
+        answer = found(v.sku for v in chosen)
+        return answer if weight == Weight.NONE else self._doubt([family], answer)
+
+    def _read(self, text: str) -> tuple[Description, Family] | NoMatch | Unsure:
+        """The one family that a text is about, and the text in that family's words; or else the answer."""
+        description = parse(text, self.words, self.index.brands)
+        scores = {family: _score(description, family, self.excluded) for family in self.families}
+        best = [family for family, score in scores.items() if score > max(scores.values()) - _NEAR_TIE]
+        if len(best) == 1:
+            description = parsed(sensed(description, best[0]), self.words, self.index.brands)
+        if is_absent(text, description, best, self.index):
+            return NoMatch()
+        if len(best) != 1 or not identifies(description, best[0]):
+            return self._doubt(best)
+        [family] = best
+        akin = _kinship(set(description.mentioned) - description.attached, family) >= 0
+        if not (akin or names_line(description, family)):
+            return self._doubt(best)
+        if (wrong := misfit(description, family)) is not False:
+            return NoMatch() if wrong else self._doubt(best)
+        understood = all(_is_understood(term, family) for term in description.denied)
+        return (description, family) if understood else self._doubt(best)
+
+    def _doubt(self, families: Sequence[Family], leaning: Resolution | None = None) -> Unsure:
+        return unsure((v.sku for f in families for v in f.variants if v.sku not in self.excluded), leaning)
+
+
+def _strays(description: Description, family: Family) -> list[Term]:
+    return [term for term in description.mentioned if not family.accounts_for(term)]
+
+
+def _variants(answer: Resolution, family: Family) -> Pool:
+    return [] if isinstance(answer, Unsure) else [v for v in family.variants if v.sku in ids_of(answer)]
 
 
 def _score(description: Description, family: Family, excluded: Collection[str]) -> float:
@@ -46,7 +132,7 @@ def _score(description: Description, family: Family, excluded: Collection[str]) 
     said = set(description.mentioned)
     fit = max(sum(_evidence(term, variant) for term in said) for variant in family.variants)
     # A size that the family lacks leaves it the right family; a strange word does not.
-    strays = [term for term in said if not family.accounts_for(term)]
+    strays = set(_strays(description, family))
     strange = sum(2 if isinstance(term, str) and term not in knowledge().everyday else 0.5 for term in strays)
     denied = sum(0 < len(family.holders(term)) < len(family.variants) for term in set(description.denied))
     hinted = any(v.sku in excluded for v in family.variants)
@@ -67,74 +153,9 @@ def _kinship(said: Set[Term], family: Family) -> float:
     if named:  # A chainsaw is a saw.
         return (0.8 if named & said else 0.4) * len(named) / len(goods)
     parts = [term for term in said & knowledge().goods if family.firm_holders(term)]
-    return -1 if parts and not family.firm_holders("digital") else 0
-
-
-def _identifies(description: Description, family: Family) -> bool:
-    """Whether some word points at this family at all, beyond "the big kit"."""
-    telling = [term for term in description.mentioned if not knowledge().is_slight(term)]
-    return any(v.support(term) or term in v.background for term in telling for v in family.variants)
-
-
-def _names_line(description: Description, family: Family) -> bool:
-    """Whether two of the words that open the family's names are said, as a brand and a model are."""
-    name = family.variants[0].name
-    proper = {term for term in name if isinstance(term, str) and term not in knowledge().vocabulary}
-    opening = (set(name[:4]) - knowledge().goods) | proper.intersection(*(v.name for v in family.variants))
-    return len(opening.intersection(description.mentioned)) > 1
+    return -1 if parts and not family.digital else 0
 
 
 def _is_understood(denied: Term, family: Family) -> bool:
     """A denial may name what the family never has, if the word itself is known."""
     return isinstance(denied, Amount) or denied in knowledge().vocabulary or family.accounts_for(denied)
-
-
-def _is_absent(text: str, description: Description, best: Sequence[Family], index: Index) -> bool:
-    """Whether the description plainly names something that the catalogue lacks."""
-    said = description.mentioned
-    codes = [content(code) for code in _MODEL_CODE.findall(unaccented(text).lower())]
-    if not index.brands:  # With no names to go by, E27 or IP44 may well be in stock.
-        codes = [code for code in codes if knowledge().standards.isdisjoint(code[:1])]
-    models = [term for code in codes for term in code if term in said and term not in knowledge().vocabulary]
-    if any(not index.holders(term) and not any(f.accounts_for(term) for f in best) for term in models):
-        return True
-    if _lacks_goods(said, best, index):
-        return True
-    return bool(best) and all(_contradicts(description, family, index) for family in best)
-
-
-def _lacks_goods(said: Sequence[Term], best: Sequence[Family], index: Index) -> bool:
-    """Whether no name, or none of the brand asked for, is of any kind of goods that the description names."""
-    goods = [term for term in said if term in knowledge().goods]
-    if not goods or not index.brands or any(family.accounts_for(term) for family in best for term in goods):
-        return False
-    sorts = set().union(*knowledge().rivals)
-    if any(term in family.kind - sorts for family in best for term in said):
-        return False
-    brands = [index.holders(term) for term in said if term in index.brands and term not in goods]
-    return not any(all(sku in brand for brand in brands) for term in goods for sku in index.holders(term))
-
-
-def _is_size(terms: Sequence[Term]) -> bool:
-    """Whether these are the figures of a size such as 6x100."""
-    return all(isinstance(term, Amount) for term in terms)
-
-
-def _contradicts(description: Description, family: Family, index: Index) -> bool:
-    """Whether the family is the one meant, and has no such size, model number or sort."""
-    said = description.wanted.terms
-    missing = [term for term in said if not family.accounts_for(term) and term not in knowledge().everyday]
-    units = {size.unit for v in family.variants for size in v.amounts}
-
-    def refuted(term: Term) -> bool:
-        if isinstance(term, str):
-            return family.rivals(term) == family.variants or (term in knowledge().features and family.is_legible())
-        if term.unit:
-            return term.unit in units
-        # A small number that opens the description may be how many are wanted.
-        return description.wanted.definite or term != said[0] or term.number > 20 or _is_size(said[:2])
-
-    # With brand and line both right, other strange words can't point elsewhere.
-    elsewhere = any(term in knowledge().goods or term in index.brands for term in missing)
-    certain = _names_line(description, family) and not elsewhere
-    return any(map(refuted, missing)) and (certain or all(map(refuted, missing))) and _identifies(description, family)

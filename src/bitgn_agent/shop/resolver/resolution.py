@@ -1,7 +1,7 @@
 """What a resolver can answer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,12 @@ class Unsure:
     """The words are not understood well enough to answer. The candidates may be none."""
 
     ids: tuple[str, ...]
+    leaning: One | Many | NoMatch | None = field(default=None, compare=False)
+    """The answer if the doubtful words are passed over.
+
+    Such words can only narrow. So a `NoMatch` settles whether the product exists, and a `One` or a `Many` settles
+    which is meant for someone who knows that it does.
+    """
 
 
 Resolution = One | Many | NoMatch | Unsure
@@ -44,9 +50,9 @@ def found(ids: Iterable[str]) -> Resolution:
     return One(unique[0]) if len(unique) == 1 else Many(unique)
 
 
-def unsure(ids: Iterable[str]) -> Unsure:
+def unsure(ids: Iterable[str], leaning: Resolution | None = None) -> Unsure:
     """A doubt among these ids, in a stable order."""
-    return Unsure(tuple(sorted(set(ids))))
+    return Unsure(tuple(sorted(set(ids))), leaning.leaning if isinstance(leaning, Unsure) else leaning)
 
 
 def ids_of(resolution: Resolution) -> tuple[str, ...]:

@@ -11,14 +11,20 @@ from bitgn_agent.shop.resolver.terms import BATTERIES, Term
 
 Pool = list[Facts]
 
+RUNNER_UP = "runnerup"
+"""The cue for "second largest" and "one size down from the longest"."""
+
 
 def within(bound: Bound, pool: Pool, family: Pool, said: Collection[Term]) -> Pool | None:
     """The variants on the wanted side of a figure, or None if the family has no such measure."""
     labels = [label for v in family for label, size in v.measures.items() if bound.limit.unit in ("", size.unit)]
-    labels = [label for label in labels if label != "price"]
+    labels = [label for label in labels if label != "price" or bound.limit.unit]
+    labels = [label for label in labels if bound.about in knowledge().cues(label)] or labels
     # Of a hose's two lengths, "above 20 m" is about the one that it divides.
     labels.sort(key=lambda x: -len({bound.admits(v.measures[x]) for v in family if x in v.measures}))
-    label = _likeliest([label for label in labels if _varies(label, family)] or labels, said)
+    naming = {label: _naming(label, set(said) - family[0].kind) for label in labels}
+    named = [label for label in labels if naming[label] == max(naming.values())]
+    label = _likeliest([label for label in named if _varies(label, family)] or named, said)
     if label is None:
         return None
     label = _fullest(label, family)
@@ -45,7 +51,7 @@ def along(scale: Scale, pool: Pool, family: Pool, said: Collection[Term], severa
         middle = statistics.median({v.measures[label].value for v in family if label in v.measures})
         kept = [size for size in sizes if (size - middle) * scale.direction >= 0][:2] or sizes[:1]
     else:
-        kept = sizes[:1]
+        kept = sizes[1:2] if RUNNER_UP in said else sizes[:1]
     return [v for v in pool if label in v.measures and v.measures[label].value in kept] or pool
 
 
@@ -98,6 +104,8 @@ def _measure(scale: Scale, pool: Pool, said: Collection[Term]) -> str | None:
     """The label of the measure that a comparison is about."""
     sizes = {label: size for v in pool for label, size in v.measures.items()}
     labels = [label for label in sizes if _varies(label, pool)]
+    if scale.named:
+        return _likeliest([label for label in labels if _naming(label, said)], said)
     if scale.about:
         fitting = [label for word in scale.about for label in labels if word in (*label.split(), sizes[label].unit)]
         if fitting or "size" not in scale.about:
@@ -109,5 +117,11 @@ def _measure(scale: Scale, pool: Pool, said: Collection[Term]) -> str | None:
 
 def _likeliest(labels: Sequence[str], said: Collection[Term]) -> str | None:
     """The first label, unless the description names another."""
-    telling = set(said) - knowledge().loose - {"after"}
-    return max(labels, key=lambda label: len(telling.intersection(label.split())), default=None)
+    return max(labels, key=lambda label: _naming(label, said), default=None)
+
+
+def _naming(label: str, said: Collection[Term]) -> int:
+    """How plainly these words name a measure. Its own words count for more than lay ones."""
+    known = knowledge()
+    telling = set(said) - known.loose - {"after"}
+    return 2 * len(telling.intersection(label.split())) + len(telling.difference(known.scales) & known.cues(label))

@@ -14,6 +14,19 @@ MAX_LENGTH = 1000
 _PLAIN = str.maketrans(
     {"ß": "ss", "×": "x", "’": "'", "″": '"', "ø": "o", "Ø": " ", "⁄": "/"} | dict.fromkeys("‐‑–—−", "-")
 )
+_SOUNDS = (
+    ("s?ch|sh", "S"),
+    ("ph", "f"),
+    ("ck|qu?|c(?![eiy])", "k"),
+    ("[cz]", "s"),
+    ("w", "v"),
+    ("(?<=.)h", ""),
+    ("ee|ie|y", "i"),
+    ("ae", "a"),
+    ("oo|ue", "u"),
+    (r"(.)\1", r"\1"),
+    ("(?<=....)[aeiou](?=[^aeiou]?$)", "e"),
+)
 
 
 def unaccented(text: str) -> str:
@@ -61,6 +74,19 @@ def corrected(word: str, known: Collection[str]) -> str | None:
     slips = [(other, distance) for other, distance, _ in near if _is_slip(word, other)]
     nearest = [other for other, distance in slips if distance == slips[0][1]]
     return nearest[0] if len(nearest) == 1 else None
+
+
+def sounded(word: str, known: Collection[str]) -> str | None:
+    """The one known word that sounds like this one (lazer, makeeta), if there is exactly one."""
+    alike = [other for other in known if _sound(other) == _sound(word)] if len(word) > 3 else []
+    return alike[0] if len(alike) == 1 else None
+
+
+@lru_cache(maxsize=8192)
+def _sound(word: str) -> str:
+    for spelling, sound in _SOUNDS:
+        word = re.sub(spelling, sound, word)
+    return word
 
 
 def _is_slip(word: str, other: str) -> bool:

@@ -1,13 +1,85 @@
 """Words that a family cannot account for: which are harmless, and which may name something that it lacks."""
 
 from collections.abc import Sequence
+from enum import IntEnum
+from itertools import groupby
 
 from bitgn_agent.shop.resolver.description import Description
 from bitgn_agent.shop.resolver.facts import NAMED, Facts
 from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.index import Index
 from bitgn_agent.shop.resolver.knowledge import knowledge
-from bitgn_agent.shop.resolver.terms import Term
+from bitgn_agent.shop.resolver.scales import Pool
+from bitgn_agent.shop.resolver.terms import Amount, Term, tokens
+
+_JOINTS = frozenset(tokens("with and plus but include . , ; : ! ?"))
+
+
+class Weight(IntEnum):
+    """How much some strays could change an answer."""
+
+    NONE = 0
+    LIGHT = 1
+    """They may name something that the goods lack, but hardly another variant."""
+    HEAVY = 2
+
+
+def weigh(
+    strays: Sequence[Term], description: Description, family: Family, chosen: Pool, index: Index, explained: bool
+) -> Weight:
+    """The weight of the strays in a customer's own words, where `explained` says that circumstances chose."""
+    known = knowledge()
+    telling = set().union(*(_telling(description, family, variant) for variant in chosen))
+    telling |= {bound.limit for bound in description.wanted.bounds}
+    singled = len(chosen) < len(family.variants)
+    make = family.variants[0].name[0]
+    branded = any(
+        term == make or (term not in known.vocabulary and family.firm_holders(term)) for term in description.mentioned
+    )
+    used = {term for use in description.uses for term in use}
+    stated = {term for term in telling if not family.compares(term)}
+    ranked = any(family.compares(term) for term in description.mentioned)
+    if strays and family.digital:
+        return Weight.HEAVY
+
+    def weight(term: Term, phrase: Sequence[Term]) -> Weight:
+        anchored = explained or not telling.isdisjoint(phrase)
+        if term in known.everyday:
+            return Weight.NONE
+        # A use may pick another kind of bit, or rule out the cheapest pump.
+        familiar = len(chosen) == 1 and term in known.vocabulary and not _is_substantial(term)
+        decides = (_is_chosen_by_use(family) and not familiar) or (ranked and term not in known.settings)
+        if term in used and decides and not (explained or _beside(term, stated, description)):
+            return Weight.HEAVY
+        if isinstance(term, Amount):
+            return Weight.LIGHT if len(chosen) == 1 and not term.unit and term.number < 10 else Weight.HEAVY
+        if term in known.features or (term in index.brands and term not in known.vocabulary) or family.rivals(term):
+            return Weight.HEAVY
+        if term in known.parts and anchored:
+            return Weight.NONE
+        if (
+            anchored
+            and singled
+            and _beside(term, telling, description)
+            and term in known.vocabulary
+            and not _is_substantial(term)
+        ):
+            return Weight.NONE
+        if _may_be_a_feature(term, family, index):
+            return Weight.LIGHT if singled and (anchored or (term in used and len(chosen) == 1)) else Weight.HEAVY
+        if not (branded or term in known.vocabulary or term in used or term in description.attached):
+            # It may be another maker's name, unless it is a pet name for this one.
+            return Weight.LIGHT if len(chosen) == 1 and term[:3] == str(make)[:3] else Weight.HEAVY
+        if term not in known.vocabulary and make in phrase[phrase.index(term) :] and term not in used:
+            return Weight.HEAVY  # A "camouflage Acme drill" is not any Acme drill.
+        if term in known.settings and term not in description.attached and not _is_chosen_by_use(family):
+            return Weight.NONE if len(chosen) == 1 else Weight.LIGHT if anchored or phrase[0] == "for" else Weight.HEAVY
+        if term in description.attached and not (anchored or term in used or telling & description.attached):
+            return Weight.HEAVY
+        return Weight.LIGHT if singled and (anchored or len(chosen) == 1) else Weight.HEAVY
+
+    phrases = [list(run) for joint, run in groupby(description.terms, _JOINTS.__contains__) if not joint]
+    return max((weight(term, p) for p in phrases for term in p if term in strays), default=Weight.NONE)
 
 
 def are_harmless(strays: Sequence[Term], description: Description, family: Family, chosen: Facts, index: Index) -> bool:
@@ -30,12 +102,20 @@ def are_harmless(strays: Sequence[Term], description: Description, family: Famil
     )
 
 
+def _beside(term: Term, telling: set[Term], description: Description) -> bool:
+    return any(term in use and not telling.isdisjoint(use) for use in description.uses)
+
+
+def _is_substantial(term: Term) -> bool:
+    return term in knowledge().goods or term in knowledge().materials
+
+
 def _names_kind(description: Description, family: Family) -> bool:
     return not family.kind.isdisjoint(description.mentioned)
 
 
 def _is_chosen_by_use(family: Family) -> bool:
-    return bool(family.kind & knowledge().consumables or family.firm_holders("digital"))
+    return bool(family.kind & knowledge().consumables or family.digital)
 
 
 def _telling(description: Description, family: Family, chosen: Facts) -> set[Term]:
@@ -52,7 +132,7 @@ def _telling(description: Description, family: Family, chosen: Facts) -> set[Ter
 def _anchors(description: Description, family: Family, chosen: Facts, telling: set[Term]) -> set[Term]:
     """The terms which show that a phrase around them describes this variant."""
     known = knowledge()
-    if chosen.support("digital"):
+    if chosen.digital:
         # Its topic is all that a course is: plumbing a bathroom is not tiling one.
         topic = [term for term in chosen.name if len(family.firm_holders(term)) < len(family.variants)]
         return telling if len(telling) >= min(2, len(topic)) else set()

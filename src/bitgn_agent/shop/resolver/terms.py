@@ -7,11 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from bitgn_agent.shop.resolver.knowledge import knowledge, rewritten
-from bitgn_agent.shop.resolver.spelling import corrected, stem, unaccented
+from bitgn_agent.shop.resolver.spelling import corrected, sounded, stem, unaccented
 
 BATTERIES = "battery"
 """The unit of the 2 in "2x4.0Ah" and in "two big batteries"."""
 
+_ONE_OF = frozenset({"meter", "metre", "kilo", "kilogram", "liter", "litre", "ton", "tonne", "kilowatt", "inch"})
+_PACKS = frozenset({"pack", "packet", "box", "bag", "kit", "bundle", "tub", "carton"})
 _TOKEN = re.compile(r"[^\W\d_]+|\d{1,12}(?:\.\d{1,6})?|[.,;:!?()]")
 _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
@@ -25,8 +27,15 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?<=\d)(?:a| ?A)\b", " amp "),
         (r"(?i)(?<=\d) ?(mm?)2\b", r" sq\1 "),
         (r"(?i)\b(l|m|lit(?:re|er)s?)(?:/| per | an? )(?:h|hr|hour|min|minute|s|second)\b", r"\1"),
-        (r"(?<=\d) ?°[CF]?", " degree "),
+        (r"(?<=\d) ?°[CF]?|(?<=\d\d0) ?[Cc]\b", " degree "),
+        (r"(?i)\bkm/h\b", " kmh "),
         (r"(?i)\b(?:I|we) have ([\w ]{1,30}) already\b", r" without \1"),
+        (r"(?i)\b(?:do|does|did|is|are|has|have|wo|ca|would)nt\b|\bcannot\b", " not"),
+        (r"(?i)\b(?:anything|everything|all|any \w{1,12}) (?:but|bar)\b", " without"),
+        (r"(?i)\b(?:second|2nd|next)[ -](?=\w+est\b|most\b|least\b)", " runnerup "),
+        (r"(?i)\b(of (?:your|the|those|these)) (?:two|three|four)\b(?= [a-z])(?![ -](?:piece|pack|batter))", r"\1"),
+        (r"(?i)(\d ?[a-z]{1,8}) max(?:imum)?\b(?! ?(?!for\b)\w)", r"\1 or less"),
+        (r"€ ?(\d[\d.]{0,9})|(\d[\d.]{0,9}) ?€", r" \1\2 euro "),
         (r"(?i)\bw/o\b", " without "),
         (r"(?i)\bw/", " with "),
         (r"(?i)\b(?:wo|ca)n't\b", " not"),
@@ -51,6 +60,11 @@ class Amount:
     value: float = 0
     after: str = field(default="", compare=False)
     """The word before a bare number, such as the "xp" of "XP 30"."""
+
+    @property
+    def is_imperial(self) -> bool:
+        """Whether it is a length in inches or feet."""
+        return any(self == amount(self.number, word) for word in ("inch", "foot"))
 
 
 Term = str | Amount
@@ -90,6 +104,8 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
         return (word,)
     if word.startswith("un") and (root := next((f for f in _other_forms(word[2:]) if f in catalogue), None)):
         return "non", root
+    if word.endswith("less") and word[:-4] in catalogue:
+        return "non", word[:-4]
     for form in _other_forms(word):
         if form in catalogue or form in general:
             return (form,)
@@ -97,7 +113,7 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
         return (root,)  # stripper, shaver
     if len(word) > 3 and len(longer := [other for other in catalogue if other[:-3].startswith(word)]) == 1:
         return (longer[0],)  # reno, galv
-    slip = corrected(word, catalogue) or corrected(word, general)
+    slip = corrected(word, catalogue) or sounded(word, catalogue) or _common_slip(word)
     # A strange word must not vanish because it resembles an idle one (solid, sold).
     idle = known.stop | known.vague | ((known.everyday | known.settings) - catalogue)
     if slip and (sorted(slip) == sorted(word) or slip not in idle):
@@ -107,6 +123,12 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
         if all(part in catalogue or (len(part) > 2 and part in general and part not in idle) for part in parts):
             return parts
     return (word,)
+
+
+def _common_slip(word: str) -> str | None:
+    """The general word that this is a slip for. A letter off from one, a short word is likely just another word."""
+    slip = corrected(word, knowledge().vocabulary)
+    return slip if slip and (len(word) > 7 or set(slip) == set(word) or len(slip) > len(word) > 4) else None
 
 
 def _other_forms(word: str) -> list[str]:
@@ -119,7 +141,7 @@ def _other_forms(word: str) -> list[str]:
 
 def terms_of(words: Sequence[str]) -> list[Term]:
     """Tokens with synonyms replaced and numbers joined to their units."""
-    words = _numerals(rewritten(words, knowledge().same))
+    words = _packs(_numerals(_articles(rewritten(words, knowledge().same))))
     terms: list[Term] = []
     at = 0
     while at < len(words):
@@ -145,6 +167,31 @@ def content(text: str) -> tuple[Term, ...]:
 def meaningful(terms: Iterable[Term]) -> list[Term]:
     """The terms without stop words and punctuation."""
     return [t for t in terms if isinstance(t, Amount) or (t.isalpha() and t not in knowledge().stop)]
+
+
+def _articles(words: Sequence[str]) -> list[str]:
+    """The words with those that stand for a number replaced by it: "under a kilo", "twin 6 Ah"."""
+    result = list(words)
+    for at, word in enumerate(words):
+        before, following = words[at - 1] if at else "", words[at + 1 : at + 5]
+        if word in ("a", "an") and following and following[0] in _ONE_OF and before not in ("half", "times"):
+            result[at] = "1"
+        elif word in ("twin", "dual", "double") and following[1:2] == ["ah"]:
+            result[at] = "2"
+    return result
+
+
+def _packs(words: Sequence[str]) -> list[str]:
+    """The words with "pack of 4" turned into "4 piece"."""
+    result = list(words)
+    for at in range(len(result) - 3, -1, -1):
+        if result[at] in _PACKS and result[at + 1] == "of":
+            end = at + 2 + (result[at + 2] == "a")
+            count, following = "".join(result[end : end + 1]), result[end + 1 : end + 5]
+            sized = following and (following[0] in knowledge().units or following[0] == "x")
+            if count[:1].isdecimal() and not (sized or _counts_batteries(float(count), following)):
+                result[at : end + 1] = [count, "piece"]
+    return result
 
 
 def _numerals(words: Sequence[str]) -> list[str]:

@@ -5,25 +5,28 @@ from dataclasses import replace
 
 from bitgn_agent.shop.resolver.description import Description, Wish
 from bitgn_agent.shop.resolver.facts import NAMED, STATED, Facts
-from bitgn_agent.shop.resolver.family import PLAIN, Family, Unclear
+from bitgn_agent.shop.resolver.family import ALONE, PLAIN, Conflict, Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
-from bitgn_agent.shop.resolver.resolution import Resolution, found, unsure
+from bitgn_agent.shop.resolver.resolution import NoMatch, Resolution, found, unsure
 from bitgn_agent.shop.resolver.scales import Pool, extras, plainest, standard
 from bitgn_agent.shop.resolver.terms import Amount, Term, content
 
 
-def choose(description: Description, family: Family, excluded: Collection[str]) -> Resolution:
-    """The variants that a description means, but the excluded ones."""
+def choose(
+    description: Description, family: Family, excluded: Collection[str], among: Pool | None = None
+) -> Resolution:
+    """The variants that a description means, but the excluded ones. Comparisons are made `among` some, or all."""
     try:
-        pool = _meant(description, family, excluded)
+        pool = _meant(description, family, excluded, among or family.variants)
         if pool and all(v.sku in excluded for v in pool):
             raise Unclear
-    except Unclear:
-        return unsure(v.sku for v in family.variants if v.sku not in excluded)
+    except Unclear as unclear:
+        leaning = NoMatch() if isinstance(unclear, Conflict) else None
+        return unsure((v.sku for v in family.variants if v.sku not in excluded), leaning)
     return found(v.sku for v in pool if v.sku not in excluded)
 
 
-def _meant(description: Description, family: Family, excluded: Collection[str]) -> Pool:
+def _meant(description: Description, family: Family, excluded: Collection[str], among: Pool) -> Pool:
     """A description that leads with the brand or model browses the line, and keeps whatever fits.
 
     One that leads with a detail has one product in mind: it has all that is mentioned, and the fewest other extras.
@@ -31,16 +34,19 @@ def _meant(description: Description, family: Family, excluded: Collection[str]) 
     wanted, either = description.wanted, description.either
     wanted = replace(wanted, terms=[PLAIN if family.means_plain(term) else term for term in wanted.terms])
     qualified = description.open or bool(description.unwanted)
-    browsing = _leads_with_line(wanted, family) and not description.denial_first
+    browsing = _leads_with_line(wanted, family) and not (description.denial_first or description.literal)
     several = description.open or (browsing and (qualified or PLAIN not in wanted.terms))
-    if several and (topics := _topics(wanted, family)):
+    if several and "both" not in description.terms and (topics := _topics(wanted, family)):
         wanted = replace(wanted, terms=[term for term in wanted.terms if term not in topics])
         either = [Wish([topic]) for topic in topics]
-    pool = family.fitting(wanted, _allowed(description.unwanted, family, several), several)
+    pool = family.fitting(wanted, [v for v in _allowed(description.unwanted, family, several) if v in among], several)
     if either:
         return [v for option in either for v in _option(option, pool, family)]
     if not several:
-        return _single([v for v in pool if v.sku not in excluded] or pool, wanted.terms, family)
+        pool = [v for v in pool if v.sku not in excluded] or pool
+        # Taken literally, a size is the same size in a name or in a property.
+        words = [term for term in wanted.terms if isinstance(term, str)]
+        return _firmest(pool, words, family) if description.literal else _single(pool, wanted.terms, family)
     for wish in description.unmentioned:
         rest = [v for v in pool if v not in family.ruled_out(wish)]
         pool = rest if len(rest) == 2 else pool
@@ -66,7 +72,8 @@ def _topics(wanted: Wish, family: Family) -> tuple[Term, ...]:
     """Two words joined by "and" that no variant has together, as in "red and green lasers": either is meant."""
     for pair in wanted.pairs:
         first, second = (set(family.holders(term)) for term in pair)
-        if first and second and not first & second and len(family.filters(pair)) == 2:
+        sorts = family.digital or family.rivals(pair[0]) or family.kind & knowledge().consumables
+        if sorts and first and second and not first & second and len(family.filters(pair)) == 2:
             return pair
     return ()
 
@@ -114,8 +121,8 @@ def _closest(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
     return pool
 
 
-def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
-    """The one variant in mind, or all that the description leaves open."""
+def _firmest(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
+    """The variants whose records bear the description out best."""
     telling = [term for term in family.filters(said) if _tells(term, family)]
     loose = knowledge().loose
 
@@ -124,10 +131,16 @@ def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
         return round(exact, 2), sum(v.support(term) >= STATED for term in telling if term in loose)
 
     firmest = max(map(firmness, pool), default=None)
-    pool = [v for v in pool if firmness(v) == firmest]
-    pool = _quoted(pool, said)
+    pool = _quoted([v for v in pool if firmness(v) == firmest], said)
+    return plainest(pool, said) if PLAIN in said or ALONE in said else pool
+
+
+def _single(pool: Pool, said: Sequence[Term], family: Family) -> Pool:
+    """The one variant in mind, or all that the description leaves open."""
+    pool = _firmest(pool, said, family)
     if len(pool) < 2 or PLAIN in said:
-        return plainest(pool, said)
+        return pool
+    telling = [term for term in family.filters(said) if _tells(term, family)]
     ranked = sorted(pool, key=lambda v: len(extras(v, pool, said)))
     least, next_least = (extras(v, pool, said) for v in ranked[:2])
     if next_least and not least:
