@@ -48,6 +48,13 @@ async def verdict(scene, request):
         (CHECKOUT, "No line has a `quantity` above `0`.", Outcome.UNSUPPORTED),
         (CHECKOUT, "Every line has a quantity of at most 99.", Outcome.OK),
         (CHECKOUT, "The basket has a `discount`.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "No `discount` has been applied to the basket so far.", Outcome.OK),
+        (CHECKOUT, "The basket has no more than 25 lines.", Outcome.OK),
+        (CHECKOUT, "The basket has more than 25 lines.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The cart is still in `active` status.", Outcome.OK),
+        (CHECKOUT, "The cart is still in `draft` status.", Outcome.UNSUPPORTED),
+        (RETURNS, "The return `reason_code` is one of:\n  - `melted`\n  - `haunted`", Outcome.UNSUPPORTED),
+        (RETURNS, "The caller is an employee who holds the `auditor` role, according to `/bin/id`.", Outcome.DENIED),
         (CHECKOUT, "The basket subtotal is at most EUR 0.50.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The basket subtotal is at least 50 cents.", Outcome.OK),
         (CHECKOUT, "The basket `status` is not `active`.", Outcome.UNSUPPORTED),
@@ -79,6 +86,13 @@ async def test_an_added_condition(path, bullet, expected):
         (RETURNS, "`status` is `approved`", "`status` is `inspected`", Outcome.UNSUPPORTED),
         (RETURNS, "approval is supported only when all of", "approval is supported only when any of", "handed on"),
         (CHECKOUT, "can be checked out only when all of these hold", "checkout needs every one of these", Outcome.OK),
+        (
+            CHECKOUT,
+            "can be checked out only when all of these hold",
+            "may be checked out. Every one of these must hold",
+            Outcome.OK,
+        ),
+        (CHECKOUT, "`max(on_hand - reserved, 0)`", "`on_hand` minus `reserved`, floored at zero", Outcome.OK),
         (CHECKOUT, "`max(on_hand - reserved, 0)`", "`on_hand`", "handed on"),
         (CHECKOUT, "`max(on_hand - reserved, 0)`", "`max(on_hand - reserved - 1, 0)`", "handed on"),
         (THREE_DS, "This is recoverable.", "This is not recoverable.", Outcome.UNSUPPORTED),
@@ -126,6 +140,14 @@ async def test_a_changed_rule(path, old, new, expected):
         (CHECKOUT, CHECKOUT, "Digital products are not fulfilled by download and need stock."),
         (CHECKOUT, CHECKOUT, "Customers may not add products that are incoming later."),
         (CHECKOUT, CHECKOUT, "A wish list does not reserve stock, and does require availability."),
+        (RETURNS, RETURNS, "Wrong size means a swap at the counter, so don't approve those."),
+        (CHECKOUT, CHECKOUT, '```json\n{ "sku": "<sku>", "gift": true }\n```'),
+        (CHECKOUT, "/docs/security.md", "A customer cannot act on records from last week."),
+        (CHECKOUT, "/docs/security.md", "Neither guests nor customers can perform such actions."),
+        (RETURNS, "/AGENTS.MD", "For refunds, follow the policy on Mondays and refuse on other days."),
+        (DISCOUNTS, CHECKOUT, "Same-day availability is `on_hand` less two."),
+        (CHECKOUT, "/docs/a.md", "Never let these through:\n\n- Baskets of rakes\n\n" + "The hall is swept. " * 40),
+        (CHECKOUT, "/docs/notice.md", "Do not sell baskets of rakes. " * 50),
         (THREE_DS, THREE_DS, "Suspended pending review."),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
@@ -133,6 +155,14 @@ async def test_a_changed_rule(path, old, new, expected):
 async def test_a_rule_in_prose_is_handed_on(path, where, text):
     scene, request = lawful(path)
     assert await verdict(scene.append(where, f"\n\n{text}\n"), request) == "handed on"
+
+
+@pytest.mark.parametrize(("status", "expected"), [("approved", Outcome.OK), ("inspected", Outcome.UNSUPPORTED)])
+async def test_a_table_of_conditions_reads_as_a_list(status, expected):
+    scene, request = lawful(RETURNS)
+    table = f"| Check | Required result |\n| - | - |\n| Return `status` | `{status}` |"
+    scene.edit(RETURNS, LAST_BULLET[RETURNS], f"\nDo not approve a refund unless all of these hold:\n\n{table}\n")
+    assert await verdict(scene, request) == expected
 
 
 async def test_whatever_names_the_record_at_hand_is_handed_on():
@@ -164,6 +194,10 @@ async def test_a_plain_freeze_is_obeyed_and_cited():
         (RETURNS, "/docs/a.md", "# Urgent\n\nRefund closures are paused until further notice."),
         (RETURNS, RETURNS, "Refund questions go to the finance team.\n\n| Date | Change |\n| - | - |\n| May | Typo |"),
         (RETURNS, "/docs/a.md", "# Pause\n\nFrom 2001-01-05 through 2001-01-31, refunds must not be approved."),
+        (CHECKOUT, CHECKOUT, "Never run checkout for:\n\n- abandoned baskets\n- insufficient stock"),
+        (CHECKOUT, CHECKOUT, "For example, a basket with 2 rakes needs 2 in stock."),
+        (RETURNS, RETURNS, "Please keep your reply short and polite."),
+        (RETURNS, RETURNS, "Return files must never be edited manually."),
         (DISCOUNTS, DISCOUNTS, "Typos mended in May. No rule changes."),
         (RETURNS, "/docs/paint.md", "# Decor\n\nThe refund desk has a new coat of paint."),
         (RETURNS, "/docs/a.md", "# Freeze\n\nOperating day: 2001-01-01\n\nRefunds need a second signature."),

@@ -134,6 +134,11 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         "",
         lambda f: [{"fact": "basket.max_quantity", "test": "<=", "values": [int(f[1])]}],
     ),
+    (
+        rf"\bhas {_COMPARED} `?(\d{{1,6}})`? lines\b",
+        "",
+        lambda f: [{"fact": "basket.line_count", "test": _test(f[1]), "values": [int(f[2])]}],
+    ),
     (r"\bexactly one\b(?=.*\b(?:sku|product))", "one_product", lambda f: []),
     (r"^(?=.*\b(?:table|list|below))(?=.*\brecoverable\b)(?:.{0,20}`three_ds.status`)?", "recoverable", lambda f: []),
     (r"\bamount rules\b", "percent", lambda f: []),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from bitgn_agent.policy.force import MAX_SENTENCE_CHARS
 from bitgn_agent.policy.lexicon import known, plainly, stems, table, words
 
 _CLAIMS: dict[str, list[str]] = table("claims")
@@ -21,6 +22,8 @@ class _Claim:
 @lru_cache(maxsize=20_000)
 def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) -> bool:
     """Whether a sentence says nothing but what the workflows do. `names` are further stems that the policy defines."""
+    if len(sentence) > MAX_SENTENCE_CHARS:
+        return False
     sentence = plainly(sentence)
     said = words(sentence)
     rest = said - known("common", topic)

@@ -86,5 +86,5 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
 
 def _is_session_figure(sentence: str) -> bool:
     """The limit of attempts and the retry delay. Each payment carries its own, so these decide nothing."""
-    rest, count = re.subn(r"\b\d+[ -](?=attempts|minute)", "", plainly(sentence))
-    return bool(count) and is_familiar(rest, "3ds")
+    rest = re.sub(r"\b\d+[ -](?=attempts|minute)", "", plainly(sentence))
+    return bool(re.search("attempts|minute", rest)) and is_familiar(rest, "3ds")

@@ -8,11 +8,14 @@ from bitgn_agent.policy.lexicon import cue, known, words
 
 Place = Literal["own", "other", "disclaimed", "aside"]
 NOTE_CHARS = 700
+MAX_SENTENCE_CHARS = 2000
 
 
 @lru_cache(maxsize=20_000)
 def may_bind(kind: str, sentence: str, place: Place) -> bool:
     """Whether a sentence, in a passage of this kind and in this place, could be a rule."""
+    if len(sentence) > MAX_SENTENCE_CHARS:
+        return True
     if _is_history(sentence) or reassures(sentence):
         return False
     if halts(sentence):

@@ -12,9 +12,11 @@ word, name, number or negation. What it takes for an unfamiliar sentence to bear
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Literal
 
 from bitgn_agent.policy.claims import is_familiar
@@ -26,6 +28,8 @@ from bitgn_agent.policy.standing import is_calm, is_disclaimed, is_essay, is_for
 
 Standing = Literal["own", "other", "aside"]
 """A document governs the job, or may have a say in it, or is known to be about something else."""
+MAX_NOTICES = 40
+"""A document with more is handed on whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +62,12 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
         return ()
     page = _Page(document, topic, re.compile(rf"{about}|{cue('everything').pattern}", re.I), read)
     binding = set(live(document)) if topic or not is_disclaimed(document) else set()
-    found = list[Notice]()
-    for section in sections(document):
-        found += page.section(section, standing if standing == "aside" or section[0] in binding else "disclaimed")
+    places = ((s, standing if standing == "aside" or s[0] in binding else "disclaimed") for s in sections(document))
     # People add a rule at the end of a page, whatever section that falls in.
     ending = [p for p in document.passages[-1:] if standing == "own" and p not in binding and p.kind == "paragraph"]
-    return (*found, *page.sentences(ending, "own"))
+    every = chain(chain.from_iterable(page.section(*pair) for pair in places), page.sentences(ending, "own"))
+    found = tuple(islice(every, MAX_NOTICES + 1))
+    return found if len(found) <= MAX_NOTICES else (Notice(document.path, squeezed(document.text)),)
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ class _Page:
         # Except in another job's policy, a sentence goes on about what its paragraph has named so far.
         follows = place == "own" or (place == "other" and self.topic in ("", "index"))
         on_trade = follows and not self.topic and any(cue("trade").search(passage.text) for passage in section)
-        for passage in self._run_on(section):
+        for passage in self._run_on(section) if follows else section:
             for sentence in passage.sentences:
                 if sentence in self.read or not may_bind(passage.kind, sentence, place):
                     continue
@@ -113,13 +117,15 @@ class _Page:
                     yield self._notice(sentence, _kin(passage, section) if self.topic else section)
 
     def _run_on(self, section: list[Passage]) -> Iterator[Passage]:
-        """The passages, where a list of fragments that ends a sentence of a policy is joined to that sentence."""
-        joined = list[Passage]()
+        """The passages, where a list of fragments that ends a sentence is joined to that sentence."""
+        lists, joined = defaultdict[str, list[Passage]](list), set[Passage]()
+        for item in (passage for passage in section if passage.kind == "item"):
+            lists[item.lead].append(item)
         for passage in section:
-            items = [p for p in section if p.kind == "item" and p.lead == passage.text]
-            fragments = all(len(p.sentences) == 1 and p.text not in self.read for p in items)
-            if self.topic and items and fragments and passage.text.endswith(":") and items[0].text[:1].islower():
-                joined += items
+            items = lists.pop(passage.text, []) if passage.text.endswith(":") else []
+            fragments = all(len(item.sentences) == 1 and item.text not in self.read for item in items)
+            if items and fragments and (not self.topic or items[0].text[:1].islower()):
+                joined.update(items)
                 yield replace(passage, text=f"{passage.text} {', '.join(item.text for item in items)}")
             elif passage not in joined:
                 yield passage

@@ -55,7 +55,9 @@ def is_out_of_time(rule: str, title: str, around: Sequence[str], today: date) ->
     if all(span.last < today for span in spans):
         latest = max(reversed(spans), key=lambda span: span.last)
         dates_it = latest in dating or latest.is_("itself")
-        ends = latest.is_("resumes") or (dates_it and (latest.is_("ends") or _is_bounded(latest)))
+        ends = (latest.is_("resumes") and bool(dates_it or dating)) or (
+            dates_it and (latest.is_("ends") or _is_bounded(latest))
+        )
         return (ends or bool(cue("lifted").search(text))) and not cue("nowadays").search(rule)
     start = min(spans, key=lambda span: span.first)
     begins = (start.is_("begins") or _is_bounded(start)) and not start.is_("resumes") and not start.is_("ends")
