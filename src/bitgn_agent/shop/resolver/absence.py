@@ -53,7 +53,10 @@ def _is_other_material(term: str, description: Description, family: Family) -> b
     said = description.wanted.terms
     before_goods = not family.kind.isdisjoint(said[said.index(term) :]) and term not in description.attached
     made_of = before_goods or ("of", term) in pairwise(description.terms)
-    stated = all("material" in v.traits for v in family.variants) and not family.kind & knowledge().consumables
+    stated = (
+        all({"material", "body_material"} & set(v.traits) for v in family.variants)
+        and not family.kind & knowledge().consumables
+    )
     return term in knowledge().materials and made_of and stated
 
 

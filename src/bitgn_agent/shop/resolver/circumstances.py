@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from bitgn_agent.shop.resolver.description import BOUNDS, NON, NOT, OPEN, Bound
+from bitgn_agent.shop.resolver.description import BOUNDS, COVERS, NON, NOT, OPEN, Bound
 from bitgn_agent.shop.resolver.family import Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool, within
@@ -57,12 +57,13 @@ def _hints(terms: list[Term], owned: bool, said: Sequence[Term], family: Family)
         idle = term in known.vague | known.everyday | known.activities | family.kind or term in known.scales
         if idle or not 0 < len(having) < len(family.variants) or (term in known.loose and term != "battery"):
             continue
-        if owned and term not in known.settings and not family.rivals(term):
+        if owned and firm and term not in known.settings and not family.rivals(term):
             # Who has batteries needs none, and who has none needs some.
-            if firm:
-                yield (firm if denied else [v for v in family.variants if v not in firm]), False
+            yield (firm if denied else [v for v in family.variants if v not in firm]), False
         elif denied:
-            yield from [([v for v in family.variants if v not in firm], False)] if firm else []
+            # "No flat tyres" does not rule out the barrow that "flat" points at.
+            if firm or term in known.goods:
+                yield [v for v in family.variants if v not in (firm or having)], False
         elif firm or term not in known.settings:
             yield having, bool(firm and family.rivals(term))
 
@@ -83,7 +84,7 @@ def _sizes(
         able = any(known.capacities.intersection(label.split()) for label in labels)
         if not plain or not (exact or able or relation):
             yield [], True
-        elif exact and not relation:
+        elif exact and not relation and not any(label.startswith("min ") for label in labels):
             yield exact, True
         else:
-            yield within(Bound(relation or "atleast", size), family.variants, family.variants, said) or [], True
+            yield within(Bound(relation or COVERS, size), family.variants, family.variants, said) or [], True

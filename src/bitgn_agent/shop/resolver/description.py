@@ -10,8 +10,9 @@ from bitgn_agent.shop.resolver.terms import Amount, Term, meaningful, respelt, t
 
 # The data files turn each cue of the language into one of these words.
 OPEN, NOT, NON, EXCLUDED = "unstated", "without", "non", "excluded"
-EXACTLY = "equalto"
-BOUNDS = ("above", "below", "atleast", "atmost", EXACTLY)
+EXACTLY, COVERS = "equalto", "upto"
+"""The relations of "8 cm long" and of "cuts 8 cm"."""
+BOUNDS = ("above", "below", "atleast", "atmost", EXACTLY, COVERS)
 DIMENSIONS = frozenset(tokens("long tall high wide deep thick"))
 
 _QUANTITY = re.compile(r"(?i)^\W{0,3}(?:\d{1,4}|one|two|three) (?:units? )?of ")
@@ -30,11 +31,13 @@ class Bound:
     relation: str
     limit: Amount
     about: str = ""
-    """The word after the figure that names its dimension, such as "long"."""
+    """The word after the figure that names its measure, such as "long"."""
 
     def admits(self, size: Amount) -> bool:
         """Whether a size lies on the wanted side."""
         excess = size.value - self.limit.value if self.limit.unit else size.number - self.limit.number
+        if self.relation == COVERS:
+            return excess >= 0
         if self.relation == EXACTLY:
             # Two feet is the lay word for 60 cm.
             return abs(excess) <= (0.025 * size.value if self.limit.is_imperial else 0)
@@ -52,7 +55,7 @@ class Wish:
     definite: bool = False
     """It begins with "the", and so names a variant rather than a feature."""
     included: frozenset[Term] = frozenset()
-    """What must come with the goods, and so never gives way."""
+    """What must come with the goods."""
 
 
 @dataclass(slots=True)
@@ -107,7 +110,7 @@ def parsed(terms: list[Term], vocabulary: frozenset[str], brands: frozenset[str]
     description.denial_first = terms[:1] in ([NOT], [NON])
     description.wanted.definite = terms[:1] == ["the"]
     description.attached = _attached(terms, brands)
-    description.wanted.included = frozenset(description.attached & {"battery"})
+    description.wanted.included = frozenset(description.attached)
     description.uses = _uses(terms)
     return description
 
@@ -225,9 +228,12 @@ def _wish(terms: Sequence[Term]) -> Wish:
             del said[:2]
         elif isinstance(term, str) and term in BOUNDS and figures:
             said.remove(figures[0])
-            wish.bounds.append(Bound(term, figures[0], str(said.pop(0)) if said and said[0] in DIMENSIONS else ""))
+            named = said and (said[0] in DIMENSIONS or (term == EXACTLY and figures[0].unit == "piece"))
+            wish.bounds.append(Bound(term, figures[0], str(said.pop(0)) if named else ""))
         elif isinstance(term, Amount) and following[:1] in (["ormore"], ["orless"]):
             wish.bounds.append(Bound("atleast" if said.pop(0) == "ormore" else "atmost", term))
+        elif isinstance(term, Amount) and following[:1] in (["atleast"], ["atmost"]) and not figures:
+            wish.bounds.append(Bound(str(said.pop(0)), term))
         else:
             wish.terms.append(term)
     return wish

@@ -196,6 +196,7 @@ def _add_property(facts: Facts, key: str, value: str) -> None:
         facts.measures[" ".join(key_words(key))] = figures[-1]
     else:
         facts.add(terms, STATED)
+        facts.add(["alone"] if terms[-1:] == ("only",) and key == "kit" else [], IMPLIED)
         facts.details.update(terms)
         _add_measures(facts, tuple(figure for figure in figures if figure.unit))
 
@@ -204,6 +205,8 @@ def _infer(facts: Facts) -> None:
     units = {own.unit for own in facts.amounts}
     if "ah" in units:
         facts.add(["battery"], STATED)
+    if "battery" in facts.traits.get("power_source", ""):
+        facts.add(["cordless"], STATED)
     if "battery" in facts.words and BATTERIES not in units:
         facts.add([Amount(1, BATTERIES, 1)], IMPLIED)
     if facts.support("twin") == NAMED:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bitgn_agent.shop.resolver.description import Wish
-from bitgn_agent.shop.resolver.facts import NAMED, STATED
+from bitgn_agent.shop.resolver.facts import NAMED, STATED, key_words
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool, along, plainest, standard, within
-from bitgn_agent.shop.resolver.terms import Amount, Term, amount
+from bitgn_agent.shop.resolver.terms import Amount, Term, amount, content
 
 PLAIN, ALONE, STANDARD, SPECIAL = "plain", "alone", "standard", "special"
 
@@ -44,8 +44,11 @@ class Family:
         if term in (STANDARD, SPECIAL) and not having:
             usual = standard(self.variants, said)
             return usual if term == STANDARD else [v for v in self.variants if v not in usual] or self.variants
+        if term in knowledge().materials and having == self.variants:
+            return self._made_of(term, said) or having
         if not having and (rivals := self.rivals(term)):
-            return [v for v in self.variants if v not in rivals and term in knowledge().unmarked]
+            unmarked = term in knowledge().unmarked
+            return [v for v in self.variants if v not in rivals and (unmarked or term in v.background)]
         return having or [v for v in self.variants if term in v.background]
 
     def rivals(self, term: Term) -> Pool:
@@ -57,6 +60,15 @@ class Family:
         """Whether a term means something when said of this family."""
         known = knowledge()
         return term in known.vague or term in known.scales or self.means_plain(term) or bool(self.holders(term))
+
+    def only_suggests(self, term: Term) -> bool:
+        """Whether these are goods that go well with the family, like a drill's bits, but are in none of its records."""
+        known = knowledge()
+        if not isinstance(term, str) or not (term in known.goods or term == "charger"):
+            return False
+        labels = {label for v in self.variants for label in (*v.measures, *v.traits)}
+        measured = any(term in key_words(label) or term in known.cues(label) for label in labels)
+        return not (measured or any(v.support(term) for v in self.variants))
 
     def means_plain(self, term: Term) -> bool:
         """Whether a term asks for no extras. "On its own" does, unless there is a battery to go without."""
@@ -89,14 +101,16 @@ class Family:
             if narrowed := [v for v in pool if v in having]:
                 stated &= narrowed == pool or self._is_stated(term)
                 pool = narrowed
-            elif having and not self._yields(term):
+            elif having and (not self._yields(term) or (term in wish.included and self._is_a_part(term))):
                 if any(isinstance(t, Amount) and t.unit for t in wish.terms) and self.firm_holders(term):
                     return []
                 raise Conflict if stated and self._is_stated(term) else Unclear
-        for term in wish.included.intersection(wish.terms):
-            # A record may leave a battery unsaid, but a bare body has none.
-            if pool and not (pool := [v for v in pool if v.support(term) or not v.support("body")]):
+        if "battery" in wish.included.intersection(wish.terms):
+            # A record may leave a battery unsaid, but a bare body or a corded tool has none.
+            powered = [v for v in pool if v.support("battery") or not (v.support("body") or v.support("corded"))]
+            if pool and not powered:
                 raise Conflict
+            pool = powered
         for term in wish.terms:
             if (
                 isinstance(term, str)
@@ -139,6 +153,27 @@ class Family:
         own = {t for v in self.variants for t in v.details if len(self.firm_holders(t)) < len(self.variants)}
         return all(term in knowledge().vocabulary for term in own if isinstance(term, str) and len(term) > 2)
 
+    def _made_of(self, material: Term, said: Sequence[Term]) -> Pool:
+        """Where all have a steel frame, the "metal" ones are those with a steel tray, unless the frame is named."""
+        known = knowledge()
+        if self.kind & known.consumables or all(material in v.name for v in self.variants):
+            return []  # It is what they work on.
+        words = {material} | {
+            word for cause, effects in known.suggests.items() if material in effects for word in cause
+        }
+        holders = {
+            key: [v for v in self.variants if words.intersection(content(v.traits.get(key, "")))]
+            for key in self.variants[0].traits
+        }
+        named = [pool for key, pool in holders.items() if pool and known.parts.intersection(key_words(key), said)]
+        varying = [pool for pool in holders.values() if 0 < len(pool) < len(self.variants)]
+        return next(iter(named or varying), [])
+
+    def _is_a_part(self, term: Term) -> bool:
+        """Whether some variants plainly come with this, as a set does with sockets."""
+        keyed = all(any(term in key_words(key) for key in (*v.traits, *v.measures)) for v in self.variants)
+        return bool(self.firm_holders(term)) and not (keyed or knowledge().is_slight(term) or term in self.kind)
+
     def _belies(self, pool: Pool, word: str, said: Sequence[Term]) -> bool:
         """Whether the one variant left is the very opposite of this: the smallest, where "large" is said."""
         scale = knowledge().scales[word]
@@ -148,7 +183,12 @@ class Family:
     def _is_stated(self, term: Term) -> bool:
         """Whether the records tell who has a term: in so many words, or by a word that means little else."""
         causes = [cause for cause, effects in knowledge().suggests.items() if term in effects]
-        return bool(self.firm_holders(term)) or (0 < len(causes) < 4 and any(v.support(term) for v in self.variants))
+        denied = any(term in lack for v in self.variants for lack in v.lacks)
+        return (
+            denied
+            or bool(self.firm_holders(term))
+            or (0 < len(causes) < 4 and any(v.support(term) for v in self.variants))
+        )
 
     def _is_model_number(self, size: Amount) -> bool:
         """Whether a size only echoes the model, as 6 Ah does a "TX 6" that comes with 4 or 8 Ah."""

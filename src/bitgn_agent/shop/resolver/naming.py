@@ -15,5 +15,7 @@ def names_line(description: Description, family: Family) -> bool:
     """Whether two of the words that open the family's names are said, as a brand and a model are."""
     name = family.variants[0].name
     proper = {term for term in name if isinstance(term, str) and term not in knowledge().vocabulary}
-    opening = (set(name[:4]) - knowledge().goods) | proper.intersection(*(v.name for v in family.variants))
+    opening = (set(name[:4]) - knowledge().goods - family.kind) | proper.intersection(
+        *(v.name for v in family.variants)
+    )
     return len(opening.intersection(description.mentioned)) > 1

@@ -17,8 +17,8 @@ from bitgn_agent.shop.resolver.resolution import Many, NoMatch, One, Resolution,
 from bitgn_agent.shop.resolver.scales import Pool
 from bitgn_agent.shop.resolver.senses import misfit, sensed
 from bitgn_agent.shop.resolver.story import Story, is_wordy, story_of
-from bitgn_agent.shop.resolver.strays import Weight, are_harmless, weigh
-from bitgn_agent.shop.resolver.terms import Amount, Term
+from bitgn_agent.shop.resolver.strays import Weight, are_harmless, has_idle_clause, weigh
+from bitgn_agent.shop.resolver.terms import Amount, Term, content
 from bitgn_agent.shop.resolver.variants import choose
 
 _NEAR_TIE = 0.25
@@ -63,6 +63,8 @@ class _Shelf:
         browsing = description.terms[0] == family.variants[0].name[0]
         description.literal = not (prose or browsing or names_line(description, family) or self.excluded)
         answer = choose(description, family, self.excluded)
+        if has_idle_clause(description, family, _variants(answer, family)):
+            return self._doubt([family])
         if not (strays := _strays(description, family)):
             return answer
         harmless = isinstance(answer, One) and are_harmless(
@@ -88,9 +90,15 @@ class _Shelf:
         except Unclear:
             return self._doubt([family])
         explained = chosen != described
-        dangles = len(chosen) > 1 and story.circumstances and _REFERS_BACK.search(story.description)
+        # Circumstances that are told, and all that there is to go by, were meant to choose.
+        relied_on = _REFERS_BACK.search(story.description) or chosen == family.variants
+        dangles = len(chosen) > 1 and relied_on and any(map(self._says_something, story.circumstances))
         weight = weigh(_strays(description, family), description, family, chosen, self.index, explained)
-        if not chosen or weight == Weight.HEAVY or (dangles and not explained):
+        if (
+            not chosen
+            or weight == Weight.HEAVY
+            or (not explained and (dangles or has_idle_clause(description, family, chosen)))
+        ):
             return self._doubt([family])
         answer = found(v.sku for v in chosen)
         return answer if weight == Weight.NONE else self._doubt([family], answer)
@@ -115,12 +123,17 @@ class _Shelf:
         understood = all(_is_understood(term, family) for term in description.denied)
         return (description, family) if understood else self._doubt(best)
 
+    def _says_something(self, clause: str) -> bool:
+        known = knowledge()
+        return any(term not in known.everyday and not known.is_slight(term) for term in content(clause))
+
     def _doubt(self, families: Sequence[Family], leaning: Resolution | None = None) -> Unsure:
         return unsure((v.sku for f in families for v in f.variants if v.sku not in self.excluded), leaning)
 
 
 def _strays(description: Description, family: Family) -> list[Term]:
-    return [term for term in description.mentioned if not family.accounts_for(term)]
+    extras = {term for term in description.attached if family.only_suggests(term)}
+    return [term for term in description.mentioned if term in extras or not family.accounts_for(term)]
 
 
 def _variants(answer: Resolution, family: Family) -> Pool:

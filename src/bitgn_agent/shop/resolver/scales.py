@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from bitgn_agent.shop.resolver.description import Bound
+from bitgn_agent.shop.resolver.description import COVERS, Bound
 from bitgn_agent.shop.resolver.facts import STATED, Facts
 from bitgn_agent.shop.resolver.knowledge import Scale, knowledge
 from bitgn_agent.shop.resolver.terms import BATTERIES, Term
@@ -19,7 +19,12 @@ def within(bound: Bound, pool: Pool, family: Pool, said: Collection[Term]) -> Po
     """The variants on the wanted side of a figure, or None if the family has no such measure."""
     labels = [label for v in family for label, size in v.measures.items() if bound.limit.unit in ("", size.unit)]
     labels = [label for label in labels if label != "price" or bound.limit.unit]
-    labels = [label for label in labels if bound.about in knowledge().cues(label)] or labels
+    labels = [label for label in labels if bound.about in {*label.split(), *knowledge().cues(label)}] or labels
+    least = [label for label in labels if label.startswith("min ")] if bound.relation == COVERS else []
+    # A torque wrench has a lower end too.
+    floor = Bound("atmost", bound.limit)
+    pool = [v for v in pool if all(floor.admits(v.measures[label]) for label in least if label in v.measures)]
+    labels = [label for label in labels if label not in least]
     # Of a hose's two lengths, "above 20 m" is about the one that it divides.
     labels.sort(key=lambda x: -len({bound.admits(v.measures[x]) for v in family if x in v.measures}))
     naming = {label: _naming(label, set(said) - family[0].kind) for label in labels}

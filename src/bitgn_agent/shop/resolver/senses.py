@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from bitgn_agent.shop.resolver.description import BOUNDS, DIMENSIONS, EXACTLY, NON, Description
-from bitgn_agent.shop.resolver.facts import key_words
+from bitgn_agent.shop.resolver.description import BOUNDS, COVERS, DIMENSIONS, EXACTLY, NON, Description
+from bitgn_agent.shop.resolver.facts import IMPLIED, key_words
 from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.terms import Amount, Term, amount, content, meaningful, tokens
 
 _LETTERS = {"small": "s", "medium": "m", "large": "l"}
 _SIZES = frozenset({"xs", "xl", "xxl", *_LETTERS.values()})
+_COUNTS: dict[Term, float] = {"one": 1, "single": 1, "twin": 2, "double": 2, "dual": 2, "triple": 3}
+_PEAKS = frozenset({"top", "best", "max", "maximum", "peak"})
+_ROMAN: dict[float, str] = {2: "ii", 3: "iii", 4: "iv"}
+_POSTFIXES = ("ormore", "orless", "atleast", "atmost")
 _ONLY = frozenset(tokens("only purely pure solely exclusively"))
 _ABLE = frozenset(
     tokens(
-        """can could able cope handle manage reach go get open cut lift raise hold take carry support bear clamp grip
-        span cover extend heat measure split shred pump push drill fit mow enough"""
+        """can could do able cope handle manage reach go get open cut lift raise hold take carry support bear clamp grip
+        span cover extend heat measure split shred pump push drill fit mow enough survive withstand
+        stand tolerate resist deliver run produce make tighten read see detect chop fell weld dry cool"""
     )
 )
 
@@ -23,39 +28,85 @@ _ABLE = frozenset(
 def sensed(description: Description, family: Family) -> list[Term]:
     """The description's terms, in the words that this family's records would use."""
     terms = description.terms
-    lettered = any(_SIZES.intersection(content(v.traits.get("size", ""))) for v in family.variants)
     result: list[Term] = []
     for at, term in enumerate(terms):
-        before, following = terms[max(at - 6, 0) : at], terms[at + 1] if terms[at + 1 :] else ""
-        if isinstance(term, Amount):
-            if following not in ("ormore", "orless") and (relation := _relation(term, before, following, family)):
-                result[-1:] = [relation] if before[-1:] == ["atmost"] else [*result[-1:], relation]
-            result.append(term)
+        before, after = terms[max(at - 6, 0) : at], [*terms[at + 1 : at + 3], ".", "."]
+        if counted := _count(term, before, after[0], family):
+            result += counted
+        elif _is_span(term, after[0], family):
+            result += ["between", term]
+        elif isinstance(term, Amount):
+            spanned = "between" in result[-3:]
+            relation = "" if spanned or after[0] in _POSTFIXES else _relation(term, before, after[0], family)
+            if relation and before[-1:] == ["atmost"]:
+                result.pop()
+            result += [relation, term] if relation else [_numeral(term, family)]
+        elif term == "atmost" and not any(isinstance(t, Amount) for t in [*before[-2:], *after]):
+            result.append("to")  # hooks up to a compressor
         elif term in DIMENSIONS and _follows_a_size(result):
             result += [term] if result[-2:-1] and result[-2] in BOUNDS else []
-        elif lettered and term in _LETTERS and not family.firm_holders(term):
-            result.append(_LETTERS[term])
-        elif term == "battery" and _means_cordless(description, following, family):
+        elif term == "battery" and _means_cordless(description, after[0], family):
             result.append("cordless")
-        elif term == "electric" and not family.holders(term) and family.rivals("corded") == family.variants:
-            result.append("corded")
-        elif (
-            term == "one"
-            and before[-1:] in (["just"], ["only"])
-            and 0 < len(family.holders("single")) < len(family.variants)
-        ):
-            result.append("single")
-        elif term in knowledge().scales and _qualifies_a_part(term, following, family):
-            continue
-        elif term == "bulk" and family.compares(term) and any(v.support(amount(1, "piece")) for v in family.variants):
-            result += ["above", amount(1, "piece")]
-        elif term == "body" and before[-1:] and before[-1] in knowledge().materials:
-            result.append("housing")
-        elif _ONLY.intersection([*before[-1:], following]):
-            result += [term, *(word for other in _companions(term, family) for word in (NON, other))]
         else:
-            result.append(term)
+            result += _word(term, before, after[0], family)
     return result
+
+
+def _word(word: str, before: Sequence[Term], following: Term, family: Family) -> list[Term]:
+    known, last = knowledge(), before[-1] if before else ""
+    lettered = any(_SIZES.intersection(content(v.traits.get("size", ""))) for v in family.variants)
+    if lettered and word in _LETTERS and not family.firm_holders(word):
+        return [_LETTERS[word]]
+    if word == "electric" and not family.holders(word) and family.rivals("corded") == family.variants:
+        return ["corded"]
+    if word in _PEAKS and not family.firm_holders(word) and _names_a_measure(following, family):
+        return ["most"]
+    if following == "free" and not family.holders(following) and 0 < len(family.holders(word)) < len(family.variants):
+        return [NON, word]
+    if word == "free" and not family.holders(word) and 0 < len(family.holders(last)) < len(family.variants):
+        return []
+    if word == "one" and last in ("", "just", "only") and 0 < len(family.holders("single")) < len(family.variants):
+        return ["single"]
+    if word == "bulk" and family.compares(word) and any(v.support(amount(1, "piece")) for v in family.variants):
+        return ["above", amount(1, "piece")]
+    if word in known.scales and _qualifies_a_part(word, following, family):
+        return []
+    if word == "body" and last in known.materials:
+        return [*tokens("housing")]
+    goods = word in family.kind or word == "gun"
+    if goods and last == "the" and before[-2:-1] in (["just"], ["only"]) and family.holders("alone"):
+        return [word, "alone"] if following not in ("with", "that", "and") and following not in known.loose else [word]
+    if _ONLY.intersection([last, following]):
+        return [word, *(term for other in _companions(word, family) for term in (NON, other))]
+    return [word]
+
+
+def _names_a_measure(word: Term, family: Family) -> bool:
+    return any(word in {*label.split(), *knowledge().cues(label)} for v in family.variants for label in v.measures)
+
+
+def _is_span(low: Term, high: Term, family: Family) -> bool:
+    """Whether two sizes are the ends of "250 to 300 mm", rather than sizes that a variant has."""
+    if not (isinstance(low, Amount) and isinstance(high, Amount) and low.unit == high.unit != ""):
+        return False
+    alike = low.value < high.value and low.value * high.number == high.value * low.number
+    ranges = any(firm == IMPLIED and own.unit == low.unit for v in family.variants for own, firm in v.amounts.items())
+    return alike and not ranges and not any(v.support(low) and v.support(high) for v in family.variants)
+
+
+def _count(term: Term, before: Sequence[Term], following: Term, family: Family) -> list[Term]:
+    """The terms for the number of "two wheels", where the records count wheels."""
+    number = term.number if isinstance(term, Amount) and not term.unit else _COUNTS.get(term)
+    if number is None or not any(f"{following} count" in v.measures for v in family.variants):
+        return []
+    size = amount(number, "piece")
+    return [size] if set(BOUNDS).intersection(before[-1:]) else [EXACTLY, size]
+
+
+def _numeral(number: Amount, family: Family) -> Term:
+    """A model's number, as a Roman numeral where the names have it so."""
+    roman = _ROMAN.get(number.number, "") if not number.unit else ""
+    return roman if roman and family.firm_holders(roman) and not family.firm_holders(number) else number
 
 
 def misfit(description: Description, family: Family) -> bool | None:
@@ -102,13 +153,16 @@ def _relation(size: Amount, before: Sequence[Term], following: Term, family: Fam
     verbs: frozenset[Term] = _ABLE.intersection(before) - set(family.variants[0].name)
     if "for" in before[-2:] and not family.kind & known.consumables:
         verbs |= {"for"}
+    ranged = any(label.startswith("min ") for label in labels)
     capacity = any(known.capacities.intersection(label.split()) for label in labels)
     if size.unit == "cent" or any(a == "fit" and b in ("in", "into", "inside") for a, b in pairwise(before)):
         return "" if before[-1:] == ["atmost"] else "atmost"
     if before[-1:] == ["atmost"]:
-        return "atleast" if verbs and capacity else ""
-    if capacity and verbs - {"can", "could", "get"} and not family.firm_holders(size):
-        return "atleast"
+        return COVERS if verbs and capacity else ""
+    if ranged or (
+        capacity and (verbs - {"can", "could", "get", "do"} or before[-1:] == ["do"]) and not family.firm_holders(size)
+    ):
+        return COVERS
     return EXACTLY if following in DIMENSIONS and any(following in known.cues(label) for label in labels) else ""
 
 

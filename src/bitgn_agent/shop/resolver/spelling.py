@@ -52,6 +52,8 @@ def stem(word: str) -> str:
     """A lower-case word without its plural or -ing."""
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
+    if word == "goes":
+        return "go"
     if word in ("knives", "leaves", "shelves", "halves"):
         return word[:-3] + ("fe" if word == "knives" else "f")
     if word.endswith(("sses", "xes", "ches", "shes")) and len(word) > 4:

@@ -22,7 +22,8 @@ _NARRATES = re.compile(
 _DEMANDS = re.compile(
     r"(?i)\b(?:(?:need|want)s?(?! (?:to|some|(?:it|them|one|this) (?:for|to))\b)"
     r"|(?:must|should|(?:ha(?:s|ve)|needs?|got) to) (?:be|have|come|include)"
-    r"|(?:it|they) (?:must|should|ha(?:s|ve) to|needs? to)|prefer|looking for|(?:'d|would) like(?! to\b)|the ones?)\b"
+    r"|(?:it|they) (?:must|should|ha(?:s|ve) to|needs? to)|prefer|looking for"
+    r"|(?:'d|would) like(?! to\b)|the ones?|ones? (?:with|that))\b"
 )
 _OWNS = re.compile(
     r"(?i)\b(?:already|(?:my|our) (?:own|old|current|last)|^\W*got"

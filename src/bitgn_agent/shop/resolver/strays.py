@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from bitgn_agent.shop.resolver.description import Description
 from bitgn_agent.shop.resolver.facts import NAMED, Facts
@@ -12,6 +12,13 @@ from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool
 from bitgn_agent.shop.resolver.terms import Amount, Term, tokens
 
+_RELATIVES = frozenset(tokens("that thats which where you"))
+_COURTESIES = frozenset(
+    tokens(
+        """I we you me is are in the your have has got do sell stock carry offer can could buy get order need want
+        please available tell know send give look up check help catalogue range shop store one ones would recommend"""
+    )
+)
 _JOINTS = frozenset(tokens("with and plus but include . , ; : ! ?"))
 
 
@@ -100,6 +107,30 @@ def are_harmless(strays: Sequence[Term], description: Description, family: Famil
         term in knowledge().everyday or (term in explained and not _may_be_a_feature(term, family, index))
         for term in strays
     )
+
+
+def has_idle_clause(description: Description, family: Family, chosen: Pool) -> bool:
+    """Whether a clause like "that does it for you" was meant to choose, and none of its words did."""
+    ranked = any(map(family.compares, description.mentioned))
+    if not chosen or (len(chosen) == 1 and not ranked):
+        return False
+    known, terms = knowledge(), description.terms
+
+    def counts(term: Term) -> bool:
+        if isinstance(term, Amount) or term in description.denied or family.compares(term):
+            return True
+        if term in known.vague:
+            return False
+        if known.goods.isdisjoint(description.mentioned):
+            return bool(family.holders(term))
+        return term not in family.kind and any(v.support(term) for v in family.variants)
+
+    for at, term in enumerate(terms):
+        if at > 1 and term in _RELATIVES:
+            clause = list(takewhile(lambda t: t not in (",", ".", "?"), terms[at + 1 :]))
+            if set(clause) - _COURTESIES and not any(map(counts, clause)):
+                return True
+    return False
 
 
 def _beside(term: Term, telling: set[Term], description: Description) -> bool:

@@ -14,6 +14,7 @@ BATTERIES = "battery"
 
 _ONE_OF = frozenset({"meter", "metre", "kilo", "kilogram", "liter", "litre", "ton", "tonne", "kilowatt", "inch"})
 _PACKS = frozenset({"pack", "packet", "box", "bag", "kit", "bundle", "tub", "carton"})
+_TOLD = "supplied|given|provided|specified|stated|mentioned|named|chosen|indicated|said"
 _TOKEN = re.compile(r"[^\W\d_]+|\d{1,12}(?:\.\d{1,6})?|[.,;:!?()]")
 _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
@@ -21,6 +22,10 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?<=\d),(?=\d{3}\b)", ""),
         (r"(?<=\d),(?=\d\d?(?!\d))", "."),
         (r"(?<![\d/])([1357])/(2|4|8|16)(?![\d/])", lambda m: str(int(m[1]) / int(m[2]))),
+        (r"(?i)\b(?:within|between|anywhere from) ([\d.]{1,8} ?[a-z]{0,6}?)(?:-| to )(?=\d)", r"between \1 and "),
+        (r"(?i)(\d ?[a-z]{1,6}) ?(?:\+|plus)(?= ?(?:[,.?]|$))", r"\1 or more"),
+        (r"(?i)\b(?:with or without|regardless of|irrespective of|never mind|whether or not) [^,.;]*", ", unstated"),
+        (r"(?i)\b([a-z]{3,15})-less\b", r"\1less"),
         (r"(?<![\w.])([\d.]{1,8})(?:-| to )(?=[\d.]{1,8} ?(mm|cm|m|kg|teeth|tooth)\b)", r"\1 \2 "),
         (r"(?<![\w.-])(\d{1,4})(?:-| to )(?=\d{1,4}[ -]?(?:pc|piece))", r"between \1 and "),
         (r'(?<=\d)(?:"|in\b)', " inch "),
@@ -35,6 +40,7 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?i)\b(?:second|2nd|next)[ -](?=\w+est\b|most\b|least\b)", " runnerup "),
         (r"(?i)\b(of (?:your|the|those|these)) (?:two|three|four)\b(?= [a-z])(?![ -](?:piece|pack|batter))", r"\1"),
         (r"(?i)(\d ?[a-z]{1,8}) max(?:imum)?\b(?! ?(?!for\b)\w)", r"\1 or less"),
+        (r"(?i)\b(?:no|nothing) ((?:\w+ ){0,4})(?:was|is|were|has been) (?:" + _TOLD + r")\b", r"\1 unstated"),
         (r"€ ?(\d[\d.]{0,9})|(\d[\d.]{0,9}) ?€", r" \1\2 euro "),
         (r"(?i)\bw/o\b", " without "),
         (r"(?i)\bw/", " with "),

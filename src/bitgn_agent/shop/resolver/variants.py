@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bitgn_agent.shop.resolver.description import Description, Wish
 from bitgn_agent.shop.resolver.facts import NAMED, STATED, Facts
@@ -34,7 +35,11 @@ def _meant(description: Description, family: Family, excluded: Collection[str], 
     wanted, either = description.wanted, description.either
     wanted = replace(wanted, terms=[PLAIN if family.means_plain(term) else term for term in wanted.terms])
     qualified = description.open or bool(description.unwanted)
-    browsing = _leads_with_line(wanted, family) and not (description.denial_first or description.literal)
+    # "Acme axe, the long one" has one length in mind.
+    pointed = any(a == "the" and b in wanted.terms and family.compares(b) for a, b in pairwise(description.terms))
+    leads = _leads_with_line(wanted, family) and not description.denial_first
+    literal = description.literal or (leads and pointed)
+    browsing = leads and not literal
     several = description.open or (browsing and (qualified or PLAIN not in wanted.terms))
     if several and "both" not in description.terms and (topics := _topics(wanted, family)):
         wanted = replace(wanted, terms=[term for term in wanted.terms if term not in topics])
@@ -46,7 +51,7 @@ def _meant(description: Description, family: Family, excluded: Collection[str], 
         pool = [v for v in pool if v.sku not in excluded] or pool
         # Taken literally, a size is the same size in a name or in a property.
         words = [term for term in wanted.terms if isinstance(term, str)]
-        return _firmest(pool, words, family) if description.literal else _single(pool, wanted.terms, family)
+        return _firmest(pool, words, family) if literal else _single(pool, wanted.terms, family)
     for wish in description.unmentioned:
         rest = [v for v in pool if v not in family.ruled_out(wish)]
         pool = rest if len(rest) == 2 else pool
