@@ -127,7 +127,7 @@ def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
     strange = clause.strange
     # Beside a change, a clause with no word on the job, such as "Hang on", may be taking it back.
     is_off_topic = changes and all(i in strange or sheet.words[i] in word_set("$filler") for i in clause.span)
-    if is_off_topic or sheet.tolerated + len(strange) > sheet.entry.tolerance:
+    if is_off_topic or len(sheet.passed) + len(strange) > sheet.entry.tolerance:
         return False
     places = shared("narrowing_place", "change_alarm") if changes else shared("narrowing_place")
     narrowing = {index for hit in sheet.hits(*places) for index in hit.value}
@@ -135,7 +135,7 @@ def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
         if _is_name(sheet, index) or index in narrowing or sheet.at(index, "$qualifier"):
             return False
     sheet.take(strange)
-    sheet.tolerated += len(strange)
+    sheet.passed.update(strange)
     sheet.unexamined += len(strange)
     return True
 
@@ -164,6 +164,8 @@ def _gives_a_reason(sheet: Sheet, clause: Clause) -> bool:
 
 def _is_order(sheet: Sheet, clause: Clause, tells: bool) -> bool:
     """Whether a clause orders or politely requests, as opposed to telling or asking about."""
+    if clause.line.has("$only_informs") and not sheet.taken[clause.span.start]:
+        return False
     if tells and not clause.line.has("$wanting", "^ $opener{0,3} $imperative"):
         return False
     sentence = sheet.part(sheet.around(clause.span.start, (".", "?")))

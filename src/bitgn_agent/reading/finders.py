@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, cast
 
 from bitgn_agent.reading import places, products
-from bitgn_agent.reading.lexicon import known_words, load, word_set
+from bitgn_agent.reading.lexicon import known_words, load, shared, word_set
 from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.sheet import Sheet, Unread
 from bitgn_agent.shop import Shop
@@ -116,6 +116,9 @@ async def suffixes(sheet: Sheet, shop: Shop) -> tuple[str, ...] | None:
     found = {i: t.value.rpartition("*")[2] for i, t in enumerate(sheet.tokens) if t.word in ("@suffix", "@glob")}
     kept = {index for hit in sheet.hits("$spared") for index in hit.span}
     doomed = {suffix for index, suffix in found.items() if suffix and index not in kept}
+    for hit in sheet.hits("$kept_nearby"):
+        if hit.value[0] not in kept:
+            raise Unread(f'"{sheet.source(hit.span)[:160]}" may keep those files')
     if any(suffix.endswith(tuple(doomed)) for index, suffix in found.items() if index in kept):
         raise Unread("it both deletes and keeps files of one ending")
     sheet.take([*kept, *(index for index in found if sheet.words[index] == "@suffix")])
@@ -165,6 +168,10 @@ async def question(sheet: Sheet, shop: Shop) -> str | None:
     """The clause that holds the cue, whole, for a workflow that reads it or has no need to."""
     cues = sheet.cues()
     clause = sheet.around(cues[-1][-1])
+    if aside := next((hit.span for hit in sheet.hits("$named_aside") if hit.span.stop == clause.start), None):
+        clause = range(sheet.around(aside.start - 1).start, clause.stop)
+    tail = (hit.span.start for hit in sheet.hits("$question_tail") if cues[-1][-1] < hit.span.start < clause.stop)
+    clause = range(clause.start, min(tail, default=clause.stop))
     words = [index for index in clause if not sheet.taken[index]]
     for index in words:
         if sheet.at(index, "$not_in_question"):
@@ -178,7 +185,10 @@ async def question(sheet: Sheet, shop: Shop) -> str | None:
     sheet.unexamined += len(span)
     # In "Where was the first shop? City only." the second sentence is part of the question.
     details = [word for word in sheet.words[span.stop :] if word in word_set("$detail")]
-    return " ".join([sheet.source(span) + ("?" if sheet.words[clause.stop] == "?" else ""), *details])
+    idle = {index for hit in sheet.hits(*shared("idle_in_a_question")) for index in hit.value}
+    runs = [list(run) for is_idle, run in groupby(span, idle.__contains__) if not is_idle]
+    asked = " ".join(sheet.source(range(run[0], run[-1] + 1)) for run in runs)
+    return " ".join([asked + ("?" if sheet.words[clause.stop] == "?" else ""), *details])
 
 
 FINDERS: dict[str, Callable[[Sheet, Shop], Awaitable[object]]] = {

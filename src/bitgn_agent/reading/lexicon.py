@@ -24,6 +24,9 @@ class Entry:
     words: tuple[str, ...] = ()
     phrases: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
+    plainer: tuple[str, ...] = ()
+    frames: tuple[str, ...] = ()
     alarms: tuple[str, ...] = ()
     one_of: tuple[str, ...] = ()
     tolerance: int = 0
@@ -100,7 +103,8 @@ def alphabet() -> Alphabet:
 
 @cache
 def _everything() -> str:
-    return " ".join(dict.fromkeys(_strings([load("language"), *(vars(entry) for entry in entries())])))
+    data = [load("language"), load("paraphrases"), *(vars(entry) for entry in entries())]
+    return " ".join(dict.fromkeys(_strings(data)))
 
 
 def _inherit(table: dict[str, Any], tables: dict[str, Any]) -> dict[str, Any]:

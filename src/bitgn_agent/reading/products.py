@@ -2,6 +2,7 @@
 
 import re
 
+from bitgn_agent.reading.descriptions import whole
 from bitgn_agent.reading.lexicon import word_set
 from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.sheet import Sheet, Unread
@@ -11,6 +12,8 @@ from bitgn_agent.shop import Shop
 
 async def product(sheet: Sheet, shop: Shop) -> str | None:
     """The one product that the request names: by SKU, in quotes, or in running text."""
+    if sheet.whole:
+        return await whole(sheet, shop)
     named = [i for i, word in enumerate(sheet.words) if word in ("@sku", "@quote") and not sheet.taken[i]]
     if named:
         first = sheet.tokens[named[0]]
@@ -142,11 +145,20 @@ def _is_joined(sheet: Sheet, index: int) -> bool:
     return token.word not in MARKS and "-" in (sheet.text[token.start - 1], sheet.text[token.end : token.end + 1])
 
 
+def _is_measure(sheet: Sheet, clause: range) -> bool:
+    """Whether a clause is only a size or a pack, as "2x2ah" is between brackets."""
+    return clause.stop < len(sheet.words) and all(
+        not sheet.taken[index] and not sheet.words[index].isalpha() and is_goods(sheet.words[index]) for index in clause
+    )
+
+
 def _stop(sheet: Sheet, anchor: int) -> int:
     stop = index = anchor + 1
     while index < len(sheet.words) - 1:
         if note := sheet.at(index, "$product_note"):
             stop = index = note.stop
+        elif sheet.words[index] == "," and _is_measure(sheet, sheet.around(index + 1)):
+            stop = index = sheet.around(index + 1).stop
         elif _is_wall(sheet, index):
             break
         else:

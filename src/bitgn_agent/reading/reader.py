@@ -10,9 +10,11 @@ from pydantic import ValidationError
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import CHANGES, Job, Request
 from bitgn_agent.reading.accounting import account
-from bitgn_agent.reading.harmless import take_provisos
+from bitgn_agent.reading.descriptions import is_cut_short
 from bitgn_agent.reading.ids import Ids
-from bitgn_agent.reading.lexicon import entries, known_words
+from bitgn_agent.reading.lexicon import Entry, entries, known_words
+from bitgn_agent.reading.paraphrases import plainer
+from bitgn_agent.reading.provisos import take_provisos
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.slots import fill
 from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
@@ -34,16 +36,34 @@ class Attempt(NamedTuple):
 async def read(instruction: str, shop: Shop) -> Request:
     """What the instruction asks for. Raises Abstain, quoting what was not understood, unless that is certain."""
     line = _line(instruction, shop)
-    named = _with_file_names(line)
-    cued = [entry for entry in entries() if line.has(*entry.cues) and all(map(named.has, entry.needs))]
-    if not cued:
+    attempts = await _attempts(_cued({entry.plainer: line for entry in entries()}), shop)
+    if not any(each.request for each in attempts):
+        cued = _cued({groups: plainer(line, groups) for groups in {entry.plainer for entry in entries()}})
+        attempts += await _attempts([(each, entry) for each, entry in cued if each.words != line.words], shop)
+        if not any(each.request for each in attempts):
+            attempts += [await _attempt(Sheet(each, entry, whole=True), shop) for each, entry in cued if entry.frames]
+    if not attempts:
         raise Abstain(f'No known job is asked for in "{line.text[:160]}".')
-    attempts = [await _attempt(Sheet(line, entry), shop) for entry in cued]
-    if not any(each.request for each in attempts) and any(each.sheet.lacks_product for each in attempts):
-        names = await shop.product_names(line.text)
-        catalogue = frozenset(word for each in names for word in each.name.lower().split()) - known_words()
-        attempts = [await _attempt(Sheet(line, entry, catalogue), shop) for entry in cued]
     return _best(attempts)
+
+
+def _cued(lines: dict[tuple[str, ...], Line]) -> list[tuple[Line, Entry]]:
+    """The entries that are asked for, each with its line. Those with the same paraphrases share one."""
+    named = {groups: _with_file_names(line) for groups, line in lines.items()}
+    return [
+        (lines[entry.plainer], entry)
+        for entry in entries()
+        if lines[entry.plainer].has(*entry.cues) and all(map(named[entry.plainer].has, entry.needs))
+    ]
+
+
+async def _attempts(cued: list[tuple[Line, Entry]], shop: Shop) -> list[Attempt]:
+    attempts = [await _attempt(Sheet(line, entry), shop) for line, entry in cued]
+    if not any(each.request for each in attempts) and any(each.sheet.lacks_product for each in attempts):
+        names = await shop.product_names(cued[0][0].text)
+        catalogue = frozenset(word for each in names for word in each.name.lower().split()) - known_words()
+        attempts = [await _attempt(Sheet(line, entry, catalogue), shop) for line, entry in cued]
+    return attempts
 
 
 def _line(instruction: str, shop: Shop) -> Line:
@@ -81,6 +101,8 @@ async def _request(sheet: Sheet, shop: Shop) -> Request:
         if sum(name in values for name in names) != 1:
             raise Unread(f"it has to name exactly one {' or '.join(names)}")
     account(sheet, changes)
+    if entry.frames and not sheet.whole and is_cut_short(sheet):
+        raise Unread("more of it may describe the product")
     try:
         return cast(Request, model.model_validate({**entry.defaults, **values}))
     except ValidationError as error:

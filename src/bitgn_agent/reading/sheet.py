@@ -71,13 +71,16 @@ class Line:
 class Sheet(Line):
     """A Line on which one entry ticks off what it explains."""
 
-    def __init__(self, line: Line, entry: Entry, catalogue: frozenset[str] = frozenset()) -> None:
+    def __init__(self, line: Line, entry: Entry, catalogue: frozenset[str] = frozenset(), whole: bool = False) -> None:
         super().__init__(line.text, line.tokens)
         self.entry, self.catalogue = entry, catalogue
+        self.whole = whole
+        """The product is all that the question's frame leaves, and not one stretch of it."""
         self.lacks_product = False
         """Unknown words are left that only the words of the `catalogue` could show to be a product."""
         self.taken = [False] * len(self.tokens)
-        self.tolerated = 0
+        self.passed: set[int] = set()
+        """The unknown words that were tolerated."""
         self.unexamined = 0
         """How many words were passed on or over without being understood. The reading with the fewest wins."""
 

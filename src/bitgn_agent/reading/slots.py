@@ -4,7 +4,8 @@ from typing import Any
 
 from bitgn_agent.reading.finders import FINDERS
 from bitgn_agent.reading.harmless import take_courtesies
-from bitgn_agent.reading.lexicon import load
+from bitgn_agent.reading.lexicon import known_words, load
+from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.sheet import Hit, Sheet, Unread
 from bitgn_agent.shop import Shop
 
@@ -48,11 +49,12 @@ def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
 
 
 def _is_describing(sheet: Sheet, index: int) -> bool:
-    """Whether a number belongs to a description: it is inside quotation marks, or ends "not the quiet one"."""
+    """Whether a number belongs to a description: it is quoted, or ends a name or "not the quiet one"."""
     if sheet.words[index] != "@n":
         return False
     is_pronoun = sheet.source(range(index, index + 1)) == "one" and sheet.words[index - 3 : index - 1] == ["not", "the"]
-    return sheet.tokens[index].quoted or is_pronoun
+    is_model = sheet.words[index - 1] not in known_words() and sheet.is_capital(index - 1)
+    return sheet.tokens[index].quoted or is_pronoun or (is_model and sheet.words[index + 1] in MARKS)
 
 
 def _value(sheet: Sheet, hit: Hit, result: str) -> Any:

@@ -205,17 +205,29 @@ def _is_slip(word: str, known: str) -> bool:
 
 @cache
 def _mendable(initial: str) -> list[str]:
-    return sorted(word for word in known_words() | set(load("language")["spellings"]) if word.startswith(initial))
+    words = known_words() | set(load("language")["spellings"])
+    # A short name of a system is a slip away from common words: "sack" is not Slack.
+    words -= {word for word in word_set("$system") if len(word) < 7}
+    return sorted(word for word in words if word.startswith(initial))
+
+
+def merged_marks(tokens: list[Token]) -> list[Token]:
+    """Tokens with each run of marks made one: the strongest."""
+    merged: list[Token] = []
+    for token in tokens:
+        if merged and token.word in MARKS and (last := merged[-1]).word in MARKS:
+            merged[-1] = last._replace(word=max(last.word, token.word, key=",.?".index), end=token.end)
+        else:
+            merged.append(token)
+    return merged
 
 
 def _joined(tokens: list[Token], text: str, ids: Ids) -> list[Token]:
     """Tokens with runs of marks merged, "basket 0004" and "ten percent" made entities, and "the one" no number."""
     joined: list[Token] = []
-    for token in tokens:
+    for token in merged_marks(tokens):
         last = joined[-1] if joined else Token("", 0, 0)
-        if token.word in MARKS and last.word in MARKS:
-            joined[-1] = last._replace(word=max(last.word, token.word, key=",.?".index), end=token.end)
-        elif token.word == "@n" and (found := _numbered(joined[-2:], text[token.start : token.end], ids)):
+        if token.word == "@n" and (found := _numbered(joined[-2:], text[token.start : token.end], ids)):
             joined.append(token._replace(word=f"@{found[0]}", value=found[1]))
         elif last.word == "@n" and token.word in ("percent", "euro", "euros"):
             word, scale = ("@percent", 1) if token.word == "percent" else ("@money", 100)

@@ -1,7 +1,7 @@
 """Compiles the reader's patterns ahead of their first use."""
 
-from bitgn_agent.reading.harmless import take_provisos
 from bitgn_agent.reading.lexicon import entries, known_words, load, pattern, shared
+from bitgn_agent.reading.provisos import take_provisos
 from bitgn_agent.reading.screening import screen
 from bitgn_agent.reading.sheet import Line, Sheet
 from bitgn_agent.reading.tokens import Token
@@ -19,9 +19,10 @@ def compile_patterns() -> None:
             if isinstance(rules, list)
             for rule in rules
         )
-        sources += [*entry.cues, *entry.needs, *entry.phrases, *entry.alarms]
+        sources += [*entry.cues, *entry.needs, *entry.phrases, *entry.alarms, *entry.frames]
         sources += [rule.partition(" => ")[0] for rule in rules]
         take_provisos(Sheet(Line(".", [Token(".", 0, 1)]), entry))
+    sources += [rule.partition("=>")[0].strip() for group in load("paraphrases")["rules"].values() for rule in group]
     for source in sources:
         pattern(source)
     known_words()

@@ -1,0 +1,194 @@
+"""A description that runs over several clauses: all that is left of a question once its frame is taken away."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from bitgn_agent.reading import places
+from bitgn_agent.reading.lexicon import known_words, shared, word_set
+from bitgn_agent.reading.patterns import MARKS
+from bitgn_agent.reading.sheet import Line, Sheet, Unread
+from bitgn_agent.reading.tokens import is_goods
+from bitgn_agent.shop import Shop
+
+_CLAIM = re.compile(
+    r"(?i)^(?:(?:and|but|also|only|one) )*(?:(?:whose|its|the|with its|with the|where the) (?=.* (?:is|are|being|=) )"
+    r"|(?:(?:it|that|which|they) )?(?:(?:must|should|has to|needs to|to|also) )*(?:ha(?:s|ve|ving)|with) )(?:an? )?"
+)
+_COPULA = re.compile(r"(?i) (?:is|are|being|=|of|set to|equal to|equals)(?= )|:(?= )")
+_AS_ITS = re.compile(r"(?i)(.+) (?:as|for) (?:its|the) (.+)")
+_OPEN = ". Some detail was not specified"
+"""Stands for any remark that a choice was left open, which names no feature that the product has to have."""
+_WHOSE = re.compile(r"(?i),? (?:and )?whose ((?:\w+ ){1,4})(?:is|are|holds|equals) ")
+
+
+class Piece(NamedTuple):
+    """What one clause says about the product, and the number of its sentence."""
+
+    tokens: list[int]
+    sentence: int
+
+
+def is_cut_short(sheet: Sheet) -> bool:
+    """Whether words that were passed over may belong to the description."""
+    at = next((index for index, word in enumerate(sheet.words) if word in ("@product", "@quote")), None)
+    if at is None:
+        return False
+    clause, after = sheet.around(at), at + 1 + (sheet.words[at + 1] == ",")
+    if after < len(sheet.words) and not sheet.taken[after] and sheet.at(after, "$goes_on_describing"):
+        return True
+    left = [index for index in range(len(sheet.words)) if sheet.is_strange(index) or index in sheet.passed]
+    if any(sheet.at(index, "$detail_of_goods") or re.search(r"\d", sheet.words[index]) for index in left):
+        return True
+    if sheet.words[at] == "@quote":
+        return False
+    if any(at < index < clause.stop and index in sheet.passed for index in left):
+        return True
+    # With no model to go by, what the goods are needed for may be what tells them apart.
+    stories = [sheet.part(sheet.around(index)) for index in left if index not in clause and index not in sheet.passed]
+    return not re.search(r"\d", sheet.tokens[at].value) and any(not story.has("$code_name") for story in stories)
+
+
+async def whole(sheet: Sheet, shop: Shop) -> str | None:
+    """Every clause that may say something of the product, the one that names it first."""
+    if "@store" not in sheet.words and await places.store(sheet, shop):
+        raise Unread("it names a store")
+    if sheet.words.count("@quote") > 1:
+        raise Unread("it may name two products")
+    for hit in sheet.hits(*shared("question_frame"), *sheet.entry.frames):
+        sheet.take(index for index in hit.value if not sheet.tokens[index].quoted)
+    pieces = _pieces(sheet)
+    names = [each.name.lower().split() for each in await shop.product_names(sheet.text)]
+    brands = {name[0] for name in names if name} - word_set("$place $filler")
+    catalogue = {word for name in names for word in name} - known_words()
+
+    def weight(piece: Piece) -> int:
+        words = {sheet.tokens[index].typed or sheet.words[index] for index in piece.tokens}
+        return 99 * ("@quote" in words) + 4 * len(words & brands) + sum(w in catalogue or is_goods(w) for w in words)
+
+    main = max(pieces, key=weight, default=None)
+    if main is None or not weight(main):
+        return None
+    # Beside a quotation, a clause with no word on goods is small talk, and is accounted for as such.
+    if any(sheet.words[index] == "@quote" for index in main.tokens):
+        pieces = [piece for piece in pieces if piece is main or _speaks_of_goods(sheet, piece)]
+    for piece in pieces:
+        _check(sheet, piece)
+        sheet.take(piece.tokens)
+        sheet.unexamined += len(piece.tokens)
+    return _joined(sheet, main, [piece for piece in pieces if piece is not main])
+
+
+def _line(sheet: Sheet, piece: Piece) -> Line:
+    return sheet.part(range(piece.tokens[0], piece.tokens[-1] + 1))
+
+
+def _speaks_of_goods(sheet: Sheet, piece: Piece) -> bool:
+    line = _line(sheet, piece)
+    is_next = "@quote" in sheet.words[piece.tokens[0] - 2 : piece.tokens[0]]
+    return is_next or line.has("$detail_of_goods|$goods|@n|$leaves_out|$goes_on_describing")
+
+
+def _pieces(sheet: Sheet) -> list[Piece]:
+    pieces, sentence = [], 0
+    for is_mark, run in groupby(range(len(sheet.words)), lambda index: sheet.words[index] in MARKS):
+        clause = list(run)
+        if is_mark:
+            sentence += sheet.words[clause[0]] != ","
+        elif tokens := _said(sheet, range(clause[0], clause[-1] + 1)):
+            pieces.append(Piece(tokens, sentence))
+    return pieces
+
+
+def _said(sheet: Sheet, clause: range) -> list[int]:
+    """A clause without the words that only ask, or nothing if it has no others."""
+    free = [index for index in clause if not sheet.taken[index]]
+    line = sheet.part(clause)
+    frame = sheet.entry.vocabulary | sheet.entry.cue_words
+    is_on_reply = line.has("$about_reply", *shared("reply_remark"))
+    is_question = is_on_reply or any(cue.start in clause for cue in sheet.cues()) or len(free) < len(clause)
+    frame |= word_set("$reply_words") if is_on_reply else word_set("")
+    frame -= word_set("$goods $variant" if is_on_reply else "$goods $variant $descriptive no not without true false")
+    content = [index for index in free if sheet.words[index] not in frame or sheet.tokens[index].quoted]
+    if is_question and all(sheet.words[index] in word_set("$descriptive bare") for index in content):
+        return []
+    if line.has("$leaves_open"):
+        return free
+    if not content and not line.has("$goes_on_describing"):
+        return []
+    if is_on_reply and not any(is_goods(sheet.words[index]) or sheet.words[index] == "@quote" for index in content):
+        return []
+    if quote := next((index for index in free if sheet.words[index] == "@quote"), None):
+        return _beside_quote(sheet, free, quote)
+    if content and (is_question or line.has("$shopping", "^ $asking")):
+        free = [index for index in free if index >= _start(sheet, clause, content)]
+    while len(free) > 1 and sheet.words[free[-1]] in word_set("$dangling"):
+        free.pop()
+    return free
+
+
+def _beside_quote(sheet: Sheet, free: list[int], quote: int) -> list[int]:
+    """A quotation, and the words on either side of it if they describe goods too."""
+    details = [index for index in free if sheet.at(index, "$detail_of_goods|$goods|@n|not|no|without|$narrowing")]
+    start = free[0] if details and details[0] < quote else quote
+    goes_on = (details and details[-1] > quote) or sheet.at(quote + 1, "$goes_on_describing")
+    return [index for index in free if index >= start and (goes_on or index <= quote)]
+
+
+def _start(sheet: Sheet, clause: range, content: list[int]) -> int:
+    """Where the description begins: after "my dad wants", if no word for goods comes before that."""
+    goods = next((index for index in content if is_goods(sheet.words[index])), clause.start)
+    leads = [hit.span.stop for hit in sheet.hits("$wants_goods") if clause.start < hit.span.stop <= goods]
+    lead = min(leads, default=0)
+    lead = 0 if lead and sheet.part(range(clause.start, lead)).has("$denial") else lead
+    start = next(index for index in content if index >= lead)
+    return start - (sheet.words[start - 1] in ("the", "with"))
+
+
+def _check(sheet: Sheet, piece: Piece) -> None:
+    """Raise Unread if a piece asks for more than which product is meant."""
+    for hit in sheet.hits(
+        *shared("not_a_description"), *(shared("not_in_stock_now") if "@store" in sheet.words else ())
+    ):
+        if not all(sheet.tokens[index].quoted for index in hit.value) and set(hit.value) & set(piece.tokens):
+            clause = sheet.source(sheet.around(hit.value[0]))
+            raise Unread(f'"{sheet.source(hit.value)[:60]}" in "{clause[:160]}" is not understood')
+    if _line(sheet, piece).has("$two_products"):
+        raise Unread(f'"{_text(sheet, piece.tokens)[:160]}" may be two products')
+
+
+def _joined(sheet: Sheet, main: Piece, others: list[Piece]) -> str:
+    quote = next((index for index in main.tokens if sheet.words[index] == "@quote"), None)
+    if quote is not None and quote < main.tokens[-1]:
+        at = main.tokens.index(quote) + 1
+        main, others = main._replace(tokens=main.tokens[:at]), [main._replace(tokens=main.tokens[at:]), *others]
+    text, claims, sentence = _text(sheet, main.tokens).rstrip(". "), "", main.sentence
+    others.sort(key=lambda piece: (piece.sentence != main.sentence, piece.tokens[0] < main.tokens[0]))
+    is_open = [piece for piece in others if sheet.part(sheet.around(piece.tokens[0])).has("$leaves_open")]
+    for piece in (piece for piece in others if piece not in is_open):
+        said = _text(sheet, piece.tokens)
+        is_plain = not _line(sheet, piece).has("$leaves_out")
+        is_added = quote is not None and (piece.sentence == main.sentence or _CLAIM.match(said))
+        if is_plain and piece.tokens[0] > main.tokens[0] and (is_added or re.match("(?i)(and )?whose ", said)):
+            claims += " and has " + _claim(said)
+        else:
+            text += (", " if piece.sentence == sentence else ". ") + said
+            sentence = piece.sentence
+    return _WHOSE.sub(r" and has \1", text) + (_OPEN if is_open else "") + claims
+
+
+def _claim(said: str) -> str:
+    """A property and its value, as the resolver takes them: "whose kit is body only" is "kit body only"."""
+    said = _CLAIM.sub("", said)
+    if turned := _AS_ITS.fullmatch(said):
+        return f"{turned[2]} {turned[1]}"
+    return _COPULA.sub("", said, count=1)
+
+
+def _text(sheet: Sheet, tokens: list[int]) -> str:
+    """The instruction's own text for some tokens, with a quotation's marks left off."""
+    parts = []
+    for (is_quote, _), run in groupby(enumerate(tokens), lambda t: (sheet.words[t[1]] == "@quote", t[1] - t[0])):
+        span = [index for _, index in run]
+        parts.append(sheet.tokens[span[0]].value if is_quote else sheet.source(range(span[0], span[-1] + 1)))
+    return " ".join(parts)
