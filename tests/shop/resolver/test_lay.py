@@ -128,6 +128,9 @@ SHOP = Catalogue([product for variants in FAMILIES for product in variants])
         ("wheel-less korrin generator", "GEN-1 GEN-2"),
         ("korrin volta, top output", "GEN-3"),
         ("korrin volta, the heavy one", "GEN-3"),
+        ("7m ulmar tape", "TAPE-7"),
+        ("7 metres: Ulmar Rollo. I can count.", "TAPE-7"),
+        ("Tessmer jigsaw with a charger in the box", "SAW-KIT"),
         ("brandvik klick 3", "TORQ-III"),
     ],
 )
@@ -151,6 +154,10 @@ def test_lay_words_find_their_variants(description, skus):
 def test_a_detail_that_fits_nothing_is_a_no(description):
     answer = SHOP.resolve(description)
     assert (answer.leaning if isinstance(answer, Unsure) else answer) == NoMatch()
+
+
+def test_a_leaning_does_not_outlive_an_untested_claim():
+    assert SHOP.resolve("Korrin trundling generator with wheels and has weight kg 5").leaning is None
 
 
 def test_a_strange_word_beside_a_plain_choice_leaves_a_leaning():

@@ -43,6 +43,8 @@ def resolve_product(
     barred = {p.sku for p in products if p.sku.lower() in map(str.lower, excluded)}
     text, *claims = _parts(description)
     named = _resolve(text, products, names, barred)
+    if claims and isinstance(named, Unsure) and not isinstance(named.leaning, NoMatch):
+        return Unsure(named.ids)
     if not claims or not isinstance(named, One | Many):
         return named
     meant = [product for product in products if product.sku in ids_of(named)]

@@ -16,12 +16,13 @@ from bitgn_agent.shop.resolver.naming import identifies, names_line
 from bitgn_agent.shop.resolver.resolution import Many, NoMatch, One, Resolution, Unsure, found, ids_of, unsure
 from bitgn_agent.shop.resolver.scales import Pool
 from bitgn_agent.shop.resolver.senses import misfit, sensed
-from bitgn_agent.shop.resolver.story import Story, is_wordy, story_of
+from bitgn_agent.shop.resolver.story import Story, is_wordy, opens_tersely, story_of
 from bitgn_agent.shop.resolver.strays import Weight, are_harmless, has_idle_clause, weigh
 from bitgn_agent.shop.resolver.terms import Amount, Term, content
 from bitgn_agent.shop.resolver.variants import choose
 
 _NEAR_TIE = 0.25
+_CLIPPED = re.compile(r"(?i)[\d.]+-?[a-z]")  # 24l, 19-piece
 _REFERS_BACK = re.compile(
     r"(?i)\b(?:enough|suitable|right one|do the job|the same|(?:has|have|with) (?:them|those)"
     r"|th(?:at|is|ose|em)(?: \w+)?$)\b"
@@ -41,6 +42,10 @@ def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded:
     if isinstance(terse, One | Many) or (isinstance(terse, NoMatch) and not loose):
         return terse
     answer = shelf.as_told(story)
+    if isinstance(answer, Many) and story.is_told and opens_tersely(text):
+        # "24 litres: Acme Air 240. I can count." is shorthand with a remark.
+        terse = shelf.as_shorthand(text)
+        return terse if isinstance(terse, One) and terse.id in answer.ids else answer
     if isinstance(answer, NoMatch):
         return unsure((v.sku for f in families for v in f.variants if v.sku not in excluded), answer)
     return answer
@@ -61,7 +66,9 @@ class _Shelf:
         description, family = read
         prose = description.wanted.definite and not is_wordy(text)
         browsing = description.terms[0] == family.variants[0].name[0]
-        description.literal = not (prose or browsing or names_line(description, family) or self.excluded)
+        description.literal = not (
+            prose or browsing or _CLIPPED.match(text) or names_line(description, family) or self.excluded
+        )
         answer = choose(description, family, self.excluded)
         if has_idle_clause(description, family, _variants(answer, family)):
             return self._doubt([family])

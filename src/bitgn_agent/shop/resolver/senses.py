@@ -71,6 +71,8 @@ def _word(word: str, before: Sequence[Term], following: Term, family: Family) ->
         return ["above", amount(1, "piece")]
     if word in known.scales and _qualifies_a_part(word, following, family):
         return []
+    if word == "box" and list(before[-2:]) == ["in", "the"] and not family.firm_holders(word):
+        return []
     if word == "body" and last in known.materials:
         return [*tokens("housing")]
     goods = word in family.kind or word == "gun"

@@ -56,6 +56,12 @@ def is_wordy(text: str) -> bool:
     return bool(_WORDY.search(text)) and not line_of(text)
 
 
+def opens_tersely(text: str) -> bool:
+    """Whether the first sentence neither tells nor explains anything."""
+    first = re.split(r"[.?!] ", text)[0]
+    return not (_is_personal(first) or is_wordy(first) or _NARRATES.match(first))
+
+
 def _is_personal(text: str) -> bool:
     """Whether someone speaks of themselves."""
     return bool(_PERSONAL.search(unaccented(text)))
