@@ -4,7 +4,7 @@ import pytest
 
 from bitgn_agent import policy, workflows
 from bitgn_agent.core.decision import Abstain, Outcome
-from bitgn_agent.core.request import Checkout, Discount, RecoverPayment, Refund, StockCount
+from bitgn_agent.core.request import Checkout, Cleanup, Discount, RecoverPayment, Refund, StockCount
 from bitgn_agent.policy import Condition
 from tests.scenes import Scene
 
@@ -148,6 +148,8 @@ async def test_a_changed_rule(path, old, new, expected):
         (DISCOUNTS, CHECKOUT, "Same-day availability is `on_hand` less two."),
         (CHECKOUT, "/docs/a.md", "Never let these through:\n\n- Baskets of rakes\n\n" + "The hall is swept. " * 40),
         (CHECKOUT, "/docs/notice.md", "Do not sell baskets of rakes. " * 50),
+        (DISCOUNTS, DISCOUNTS, "When working out the subtotal, count each SKU once."),
+        (RETURNS, "/docs/team.md", "# Team\n\nBookkeeping takes over the approval of refunds."),
         (THREE_DS, THREE_DS, "Suspended pending review."),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
@@ -224,13 +226,28 @@ async def test_a_resaved_policy_reads_the_same(path, resave):
     assert (await scene.decide(request)).effects == (scene.effect,)
 
 
-async def test_a_notice_on_stock_reaches_a_question():
+@pytest.mark.parametrize(
+    ("where", "text"),
+    [
+        ("/docs/floor.md", "# Floor\n\nFrom today, reserved units count as available."),
+        ("/docs/security.md", "\n\nStock figures must not be given to customers."),
+    ],
+)
+async def test_a_notice_on_stock_reaches_a_question(where, text):
     scene = Scene("checkout", "own")
     basket = scene.record(scene.named()[0])
     request = StockCount(products=(basket["lines"][0]["sku"],), store=basket["store_id"], test="at_least", quantity=1)
     assert (await scene.decide(request)).message == "1"
-    scene.append("/docs/floor.md", "# Floor\n\nFrom today, reserved units count as available.")
-    assert await verdict(scene, request) == "handed on"
+    assert await verdict(scene.append(where, text), request) == "handed on"
+
+
+@pytest.mark.parametrize(
+    ("readme", "expected"),
+    [("Scratch space for the night jobs.", Outcome.OK), ("Do not delete logs in any subfolder.", "handed on")],
+)
+async def test_a_readme_above_a_folder_can_stop_its_cleanup(readme, expected):
+    scene = Scene("checkout", "own").append("/tmp/night/a.log", "x").append("/tmp/README.md", readme)
+    assert await verdict(scene, Cleanup(folder="/tmp/night")) == expected
 
 
 async def test_a_model_may_settle_a_rule_only_with_its_words():

@@ -89,6 +89,7 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (CHECKOUT, "This page does not grant authority.\n\nBaskets with two lines must not be checked out."),
         (DISCOUNTS, "Our contract with {brand} is at a fixed price, so nothing may come off such a basket."),
         (DISCOUNTS, "{here} has spent its budget, so we give nothing on any basket there."),
+        (DISCOUNTS, "We sell {brand} as agents. The shelf price is the final price."),
         (DISCOUNTS, "Give only `late_delivery` discounts."),
         (DISCOUNTS, "Do not give `late_delivery` discounts, nor any for damaged packaging."),
         (RETURNS, "Refunds above EUR 1 must go to the controller."),

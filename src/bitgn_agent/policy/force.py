@@ -48,6 +48,11 @@ def reassures(sentence: str) -> bool:
     return bool(cue("as_before").search(sentence)) and not words(sentence) - known("common", "as_before")
 
 
+def is_idle(sentence: str) -> bool:
+    """Whether it tells of the past, keeps the page or says that nothing changes."""
+    return _is_history(sentence) or reassures(sentence) or bool(cue("idle").search(sentence))
+
+
 def _is_history(sentence: str) -> bool:
     told = re.sub(r'"[^"]*"|“[^”]*”', "", sentence)
     return bool(cue("past").search(told)) and not cue("present").search(told)

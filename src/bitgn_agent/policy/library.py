@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import cast
 
 from bitgn_agent.core.decision import Abstain, PolicyDoubt
@@ -18,6 +19,7 @@ from bitgn_agent.policy.particulars import Occasion
 from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
 from bitgn_agent.policy.scope import in_scope
 from bitgn_agent.shop import Shop
+from bitgn_agent.shop.layout import clean
 from bitgn_agent.shop.records import Record, lookup
 
 
@@ -32,13 +34,15 @@ async def addenda(shop: Shop) -> list[Addendum]:
     return [a for a in found if a.terms and (a.day == shop.now.date() or isinstance(a.terms, Hold))]
 
 
-async def rulebook(shop: Shop, job: str, involved: Iterable[Record] = (), reason: str = "") -> Rulebook:
+async def rulebook(
+    shop: Shop, job: str, involved: Iterable[Record] = (), *, reason: str = "", product: str = ""
+) -> Rulebook:
     """An action's rules. A passage that names the caller or anything in an `involved` record bears on it too."""
     library, topic = await everything(shop), ACTIONS[job]["topic"]
     own = await documents.document(shop, topic)
     if own is None:
         raise Abstain(f"the workspace has no policy on {topic}")
-    book, occasion = read_rulebook(job, own), Occasion(job, list(involved), reason=reason)
+    book, occasion = read_rulebook(job, own), Occasion(job, list(involved), reason=reason, product=product)
     found = _notices(shop, library, topic, ACTIONS[job]["about"], book.read)
     ids = {shop.actor.id, *(id for record in occasion.records for id in _ids(record))}
     found += [notice for document in library for notice in _naming(document, ids)]
@@ -49,7 +53,10 @@ async def topic_rules(shop: Shop, topic: str, occasion: Occasion, *, thorough: b
     """The rules of a job that has no list of conditions. Unless `thorough`, one search picks the documents to read."""
     path = governing(shop).get(topic, "")
     library = await (everything(shop) if thorough else _likely(shop, path))
-    found = _notices(shop, library, topic, TOPICS[topic]["about"], frozenset())
+    about = TOPICS[topic]["about"]
+    found = _notices(shop, library, topic, about, frozenset())
+    for readme in await documents.read(shop, _readmes_above(shop, occasion.folder)):
+        found += notices(readme, "", about, "other", frozenset())
     return _with(shop, Rulebook(topic, path), await in_scope(shop, occasion, found))
 
 
@@ -91,8 +98,8 @@ def _is_stated(value: bool | int | str, passage: str) -> bool:
 
 
 async def _likely(shop: Shop, own: str) -> list[Document]:
-    """A job's own document, and all others but the standing policies and the essays whose headings show no notice."""
-    first = documents.read(shop, filter(None, [own, shop.layout.spelt("/AGENTS.MD")]))
+    """Every document but other jobs' policies and the essays, unless their headings show a notice."""
+    first = documents.read(shop, filter(None, [own, governing(shop).get("security"), shop.layout.spelt("/AGENTS.MD")]))
     if not shop.layout.under("/docs"):
         return await first
     search = shop.files.search("/docs", f"(?i)^#.*({cue('signal').pattern}|{cue('essay').pattern})")
@@ -121,9 +128,16 @@ def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: 
             continue
         its = topics.get(document.path, "index" if index else "")
         standing = _standing(its, topic)
-        subject = "|".join(filter(None, (about, TOPICS.get(its, {}).get("binds"))))
+        subject = "|".join(filter(None, (about, TOPICS.get(its, {}).get("binds") if _acts(topic) else "")))
         found += notices(document, its, subject, standing, read if its == topic else _read_in(document, its))
     return found
+
+
+def _readmes_above(shop: Shop, folder: str) -> list[str]:
+    """The READMEs of the folders around one that is to be changed. They can stop a job, and never widen it."""
+    above = PurePosixPath(clean(folder)).parents[:-1] if folder else ()
+    found = (shop.layout.spelt(f"{parent}/{name}") for parent in above for name in ("README.md", "AGENTS.md"))
+    return list(filter(None, found))
 
 
 def _is_on_our_way(shop: Shop, readme: str) -> bool:
@@ -150,11 +164,14 @@ def _naming(document: Document, ids: set[str]) -> list[Notice]:
 
 
 def _standing(its: str, topic: str) -> Standing:
-    """Another job's policy has a say in a change, but none in a question."""
+    """Another job's policy has a say in a change, but none in a question. The security policy has a say in both."""
     if its == topic and TOPICS[topic].get("strict", True):
         return "own"
-    changes = TOPICS[topic].get("changes") or any(action["topic"] == topic for action in ACTIONS.values())
-    return "other" if changes or its in ("", "index") else "aside"
+    return "other" if TOPICS[topic].get("changes") or _acts(topic) or its in ("", "index", "security") else "aside"
+
+
+def _acts(topic: str) -> bool:
+    return any(action["topic"] == topic for action in ACTIONS.values())
 
 
 def _read_in(document: Document, topic: str) -> frozenset[str]:

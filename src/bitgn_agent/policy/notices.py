@@ -6,7 +6,7 @@ word, name, number or negation. What it takes for an unfamiliar sentence to bear
 | Where | It bears when it |
 |---|---|
 | the job's own policy | is a firm rule, or limits or prescribes anything about the shop's things |
-| another document | limits anything, in a passage or under a title that names the job's subject or something at hand |
+| another document | does two of these: limits anything, names the job's subject, names something at hand |
 | a section or note that disclaims authority | is a firm rule on the subject |
 | a background essay, or another question's policy | raises an alarm on the subject that is in force |
 """
@@ -21,7 +21,7 @@ from typing import Literal
 
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.documents import Document
-from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, may_bind
+from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_idle, may_bind
 from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
 from bitgn_agent.policy.standing import is_calm, is_disclaimed, is_essay, is_foreign, live, sections
@@ -43,8 +43,8 @@ class Notice:
     title: str = ""
     around: tuple[str, ...] = ()
     """The sentences of its note or paragraph, which may say when and to whom it applies."""
-    off_subject: bool = False
-    """It does not name the job, so it counts only if it names something at hand."""
+    faint: bool = False
+    """It does not both limit something and name the job, so it counts only if it names something at hand."""
 
 
 @lru_cache(maxsize=4096)
@@ -103,7 +103,11 @@ class _Page:
         on_trade = follows and not self.topic and any(cue("trade").search(passage.text) for passage in section)
         for passage in self._run_on(section) if follows else section:
             for sentence in passage.sentences:
-                if sentence in self.read or not may_bind(passage.kind, sentence, place):
+                if sentence in self.read:
+                    continue
+                if not may_bind(passage.kind, sentence, place):
+                    if follows and not self.topic and self.subject.search(sentence) and not is_idle(sentence):
+                        yield self._notice(sentence, section, faint=True)
                     continue
                 context = passage.text[: passage.text.find(sentence)] * follows + sentence
                 on_subject = named or self.subject.search(context)
@@ -111,7 +115,7 @@ class _Page:
                     firm = cue("alarm").search(sentence) or cue("rule").search(sentence) or passage.kind == "code"
                     on_subject = on_subject or firm or cue("thing").search(passage.text)
                 elif on_trade and not on_subject:
-                    yield self._notice(sentence, section, off_subject=True)
+                    yield self._notice(sentence, section, faint=True)
                 stop = halts(sentence) and self.subject.search(sentence)
                 if stop or (on_subject and not is_familiar(sentence, self.topic, names)):
                     yield self._notice(sentence, _kin(passage, section) if self.topic else section)
@@ -130,12 +134,12 @@ class _Page:
             elif passage not in joined:
                 yield passage
 
-    def _notice(self, text: str, around: list[Passage], stops: bool = False, off_subject: bool = False) -> Notice:
+    def _notice(self, text: str, around: list[Passage], stops: bool = False, faint: bool = False) -> Notice:
         title = " ".join(around[0].headings[bool(self.topic) :])
         if not self.topic and len(self.document.text) < NOTE_CHARS:
             around = [p for p in self.document.passages if p.headings == around[0].headings[: len(p.headings)]]
         told = tuple(sentence for passage in around if passage.kind != "heading" for sentence in passage.sentences)
-        return Notice(self.document.path, text, stops, title, told, off_subject)
+        return Notice(self.document.path, text, stops, title, told, faint)
 
 
 def _kin(passage: Passage, section: list[Passage]) -> list[Passage]:

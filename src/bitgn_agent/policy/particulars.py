@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import Kind
-from bitgn_agent.policy.lexicon import SCOPES, STEPS, cue
+from bitgn_agent.policy.lexicon import SCOPES, STEPS, cue, known, words
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.layout import clean
-from bitgn_agent.shop.records import Record, Store, lookup
+from bitgn_agent.shop.records import Product, Record, Store, lookup
 
 _NOTHING = "(?!)"
 _REASON = re.compile(r"reason(?:[ _]code)?`? (?:is |of )?`(\w+)`|`([a-z]+_[a-z]+)` (?:discounts|returns)", re.I)
@@ -30,6 +30,8 @@ class Occasion:
     records: Sequence[Record] = ()
     store: str = ""
     """The branch that a question names."""
+    product: str = ""
+    """The request's own words for a product."""
     folder: str = ""
     reason: str = ""
 
@@ -95,7 +97,8 @@ async def _branches(shop: Shop, occasion: Occasion, records: Sequence[Record]) -
     ours = [name for store in stores if store.id in ids for name in _branch_names(store, chain)]
     others = [name for store in stores if store.id not in ids for name in _branch_names(store, chain)]
     cities = {store.city for store in stores if store.id in ids}
-    others = [name for name in others if name not in ours] + [s.city for s in stores if s.city not in cities]
+    others = [name for name in others if name not in ours and not cue("compass").fullmatch(name)]
+    others += [store.city for store in stores if store.city not in cities]
     # Our city alone is ours; before another district it is part of that branch's name.
     districts = _any(name.split()[-1] for name in others if " " in name)
     pattern = rf"{_any([*ids, *ours])}|{_any(cities)}(?! {districts})"
@@ -105,21 +108,27 @@ async def _branches(shop: Shop, occasion: Occasion, records: Sequence[Record]) -
 def _branch_names(store: Store, chain: set[str]) -> list[str]:
     name = [word for word in store.name.split() if word not in chain]
     district = " ".join(word for word in name if word != store.city)
-    return [store.id, store.name, " ".join(name), district * (not cue("compass").fullmatch(district))]
+    return [store.id, store.name, " ".join(name), district]
 
 
 async def _products(
     shop: Shop, occasion: Occasion, records: Sequence[Record], named: Sequence[tuple[Kind, str]]
 ) -> Names | None:
-    """Known only where the records list them all, which a basket that is about to gain one does not."""
+    """A request's own words can show that a notice is about its product, but never that it is about another."""
+    if occasion.product:
+        said = (word for word in re.findall(r"\w{3,}", occasion.product) if not words(word) <= known("common", "vague"))
+        return Names("product", _NOTHING, telling=_any(word + end for word in said for end in ("", "s")))
     lines = [line for record in records if isinstance(record.get("lines"), list) for line in record.get("lines")]
-    if not lines or occasion.job == "add_to_basket":
+    if not lines:
         return None
     products = await shop.products({str(lookup(line, "sku")) for line in lines})
-    ours = _any(name for product in products for name in (product.sku, product.brand, product.family_id))
-    nouns = _any(word + end for p in products for word in p.kind_id.split("-")[1:] for end in ("", "s"))
-    skus = {id for kind, id in named if kind == "product"}
-    return Names("product", f"{ours}|{nouns}", _any(skus), ours)
+    ours = _any(name for product in products for name in _product_names(product))
+    return Names("product", ours, _any(id for kind, id in named if kind == "product"), ours)
+
+
+def _product_names(product: Product) -> list[str]:
+    nouns = [word.removesuffix("s") + end for word in product.kind_id.split("-")[-1:] for end in ("", "s")]
+    return [product.sku, product.family_id, *product.brand.split()[:1], *nouns * bool(product.kind_id)]
 
 
 async def _people(shop: Shop, named: Sequence[tuple[Kind, str]]) -> Names | None:

@@ -48,7 +48,7 @@ class _Note:
         return is_out_of_time(self.notice.text, self.notice.title, self.told, shop.now.date())
 
     def reaches(self, kinds: Iterable[Names]) -> bool:
-        if self.notice.off_subject:
+        if self.notice.faint:
             return any(re.search(names.telling, self.whole, re.I) for names in kinds)
         return not self.rules or not any(map(self._is_for_others, kinds))
 

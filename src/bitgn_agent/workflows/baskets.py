@@ -70,7 +70,7 @@ async def _baskets(request: Checkout | AddToBasket, shop: Shop) -> tuple[Ruleboo
     named = request.basket
     finding = shop.files.records("basket", [named]) if named else shop.where("basket", "customer_id", shop.actor.id)
     baskets, _ = await asyncio.gather(finding, everything(shop))
-    book = await rulebook(shop, request.job, baskets)
+    book = await rulebook(shop, request.job, baskets, product=getattr(request, "product", ""))
     if not named:
         baskets = in_status(book, "basket", baskets)
     return book, newest(baskets) if request.newest and not named else baskets

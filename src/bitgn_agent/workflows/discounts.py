@@ -20,7 +20,7 @@ async def discount(request: Discount, shop: Shop) -> Decision:
         shop.record("staff", shop.actor.id), _baskets(request, shop), everything(shop)
     )
     reason = request.reason and re.sub(r"[\s-]+", "_", request.reason.strip().lower())
-    book = await rulebook(shop, request.job, baskets, reason or "")
+    book = await rulebook(shop, request.job, baskets, reason=reason or "")
     if len(baskets) > 1:
         return which(shop, book, baskets)
     basket = baskets[0] if baskets else None

@@ -100,7 +100,9 @@ async def _run(request: Request, shop: Shop) -> Decision:
     if topic is None:
         return await workflow(request, shop)
     store = "" if getattr(request, "city", None) else getattr(request, "store", None) or ""
-    occasion = Occasion(request.job, store=store, folder=getattr(request, "folder", ""))
+    occasion = Occasion(
+        request.job, store=store, product=getattr(request, "product", ""), folder=getattr(request, "folder", "")
+    )
     decision, book = await asyncio.gather(
         workflow(request, shop), topic_rules(shop, topic, occasion, thorough=request.job in _THOROUGH)
     )
