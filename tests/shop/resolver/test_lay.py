@@ -131,6 +131,9 @@ SHOP = Catalogue([product for variants in FAMILIES for product in variants])
         ("7m ulmar tape", "TAPE-7"),
         ("7 metres: Ulmar Rollo. I can count.", "TAPE-7"),
         ("Tessmer jigsaw with a charger in the box", "SAW-KIT"),
+        ("the Grasso mower. The lawn is 800 square metres", "MOW-B"),
+        ("already have Tessmer batteries, the plain jigsaw", "SAW-BODY"),
+        ("no batteries so I need the Tessmer jigsaw with those included", "SAW-KIT"),
         ("brandvik klick 3", "TORQ-III"),
     ],
 )
@@ -158,6 +161,11 @@ def test_a_detail_that_fits_nothing_is_a_no(description):
 
 def test_a_leaning_does_not_outlive_an_untested_claim():
     assert SHOP.resolve("Korrin trundling generator with wheels and has weight kg 5").leaning is None
+
+
+@pytest.mark.parametrize("description", ["Camouflage. Halden gloves in L", "Halden gloves in L. My son loves pink"])
+def test_a_detail_apart_from_the_description_is_not_dropped(description):
+    assert isinstance(SHOP.resolve(description), Unsure)
 
 
 def test_a_strange_word_beside_a_plain_choice_leaves_a_leaning():

@@ -8,7 +8,7 @@ from bitgn_agent.shop.resolver.family import Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool, within
 from bitgn_agent.shop.resolver.story import owns
-from bitgn_agent.shop.resolver.terms import Amount, Term, meaningful, respelt, terms_of, tokens
+from bitgn_agent.shop.resolver.terms import Amount, Term, content, meaningful, respelt, terms_of, tokens
 
 _ALREADY = re.compile(r"(?i)\b(?:I|we) (?:already (?:have|own)|have [\w ]{1,30} already)\b")  # Its terms say "without".
 
@@ -39,6 +39,14 @@ def suited(
             elif firm:
                 raise Unclear
     return pool
+
+
+def may_be_a_detail(clause: str, family: Family) -> bool:
+    """Whether a clause may ask for what the family lacks, as a lone "camouflage" or a "pink" anywhere does."""
+    known, terms = knowledge(), content(clause)
+    idle = known.everyday | known.settings
+    strays = [term for term in terms if term not in idle and not family.accounts_for(term)]
+    return any(len(clause.split()) < 3 or family.rivals(term) for term in strays)
 
 
 def _hints(terms: list[Term], owned: bool, said: Sequence[Term], family: Family) -> Iterator[tuple[Pool, bool]]:

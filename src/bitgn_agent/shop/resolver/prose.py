@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 
 from bitgn_agent.shop.resolver.absence import is_absent
-from bitgn_agent.shop.resolver.circumstances import suited
+from bitgn_agent.shop.resolver.circumstances import may_be_a_detail, suited
 from bitgn_agent.shop.resolver.description import Description, parse, parsed
 from bitgn_agent.shop.resolver.facts import Facts
 from bitgn_agent.shop.resolver.family import Family, Unclear
@@ -38,7 +38,9 @@ def resolve_prose(text: str, families: Sequence[Family], index: Index, excluded:
     shelf = _Shelf(families, index, excluded, index.vocabulary | stated)
     story = story_of(text, index)
     terse = Unsure(()) if story.is_told else shelf.as_shorthand(text)
-    loose = is_wordy(text) or (" for " in text and not line_of(text))
+    # A size of the job, unlike one of the goods, need not be in the catalogue.
+    sized = any(not isinstance(term, str) for clause in story.circumstances for term in content(clause))
+    loose = is_wordy(text) or ((sized or " for " in text) and not line_of(text))
     if isinstance(terse, One | Many) or (isinstance(terse, NoMatch) and not loose):
         return terse
     answer = shelf.as_told(story)
@@ -108,7 +110,8 @@ class _Shelf:
         ):
             return self._doubt([family])
         answer = found(v.sku for v in chosen)
-        return answer if weight == Weight.NONE else self._doubt([family], answer)
+        loose_end = any(may_be_a_detail(clause, family) for clause in story.circumstances)
+        return answer if weight == Weight.NONE and not loose_end else self._doubt([family], answer)
 
     def _read(self, text: str) -> tuple[Description, Family] | NoMatch | Unsure:
         """The one family that a text is about, and the text in that family's words; or else the answer."""

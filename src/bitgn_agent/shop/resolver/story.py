@@ -17,8 +17,14 @@ _BREAK = re.compile(
 _PERSONAL = re.compile(r"(?i)(?<![\w-])(?:(?-i:i)|(?<!\w )I|I(?='| [a-z])|im|ive|me|my|mine|we|our|he|she|his|her)\b")
 _NARRATES = re.compile(
     r"(?i)^\W*(?:(?:it|they|that|there|this)(?:'s|'re| is| are| was|s)\b|(?:only |just |currently )?\w{2,}ing "
-    r"(?:an?|the|some|up|on|in|out|off)\b|(?:already|got|have|bad|don'?t want to|(?:need|want|has|have) to)\b)"
+    r"(?:(?:an?|the|some|up|on|in|out|off)\b|\w+ \w+ \w)|\w+ here\b"
+    r"|(?:already|got|have|bad|don'?t want to|(?:need|want|has|have) to)\b)"
 )
+_ADDS = re.compile(
+    r"(?i)^(?:no|not|nothing|without|just|only|with|in|on|and|but|plus|preferably|ideally|at|under|over)\b"
+    r"|\b(?:not|un\w+ed|unknown|unclear|open|excluded|included)\b"
+)
+_WITH_THOSE = re.compile(r"(?i)\b(?:with|has|have|includes?) (?:them|those)\b")
 _DEMANDS = re.compile(
     r"(?i)\b(?:(?:need|want)s?(?! (?:to|some|(?:it|them|one|this) (?:for|to))\b)"
     r"|(?:must|should|(?:ha(?:s|ve)|needs?|got) to) (?:be|have|come|include)"
@@ -74,7 +80,8 @@ def owns(clause: str) -> bool:
 
 def story_of(text: str, index: Index) -> Story:
     """The clause that names the goods and those that add to it, apart from the rest."""
-    clauses = [clause.strip() for clause in _BREAK.split(unaccented(text)) if re.search(r"\w", clause)]
+    text = unaccented(text)
+    clauses = [clause.strip() for clause in _BREAK.split(text) if re.search(r"\w", clause)]
     if not clauses:
         return Story(text)
     head, clauses = _head(clauses, index)
@@ -85,14 +92,17 @@ def story_of(text: str, index: Index) -> Story:
         description.append(clauses[0])
         clauses, head = clauses[1:], head - 1
     for at, clause in enumerate(clauses):
-        narrates = _is_personal(clause) or bool(_NARRATES.match(clause))
+        sentence = f". {clause}" in text and len(clause.split()) > 2 and not _ADDS.search(clause)
+        narrates = sentence or _is_personal(clause) or owns(clause) or bool(_NARRATES.match(clause))
         if at == head:
             continue
-        if _DEMANDS.search(clause) or (at > head and adjoins and not narrates):
+        if (_DEMANDS.search(clause) and not owns(clause)) or (at > head and adjoins and not narrates):
             description.append(clause)
         else:
             told.append(clause)
             adjoins &= at < head
+    if _WITH_THOSE.search(named):  # Then "no batteries" is what the customer lacks.
+        told = [clause if owns(clause) else f"I have {clause}" for clause in told]
     return Story(", ".join(description), tuple(told))
 
 
@@ -115,7 +125,11 @@ def _names_goods(terms: Sequence[Term], index: Index) -> tuple[bool, bool]:
 def _head(clauses: list[str], index: Index) -> tuple[int, list[str]]:
     """Which clause asks for the goods, and the clauses with what it leaves unsaid filled in."""
     head = max(range(len(clauses)), key=lambda at: _weight(clauses[at], index))
-    asking = [at for at, clause in enumerate(clauses) if _ASKS_ANEW.search(clause) and not owns(clause)]
+    asking = [
+        at
+        for at, clause in enumerate(clauses)
+        if not owns(clause) and (_ASKS_ANEW.search(clause) or _names_goods(_terms(clause, index), index)[1])
+    ]
     if not (asking and owns(clauses[head]) and not _ASKS.search(clauses[head])):
         return head, clauses
     # In "I have Acme batteries, I need the blower", the brand is that of the blower too.
