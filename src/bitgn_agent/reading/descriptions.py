@@ -1,7 +1,7 @@
 """A description that runs over several clauses: all that is left of a question once its frame is taken away."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from bitgn_agent.reading import places
@@ -17,8 +17,10 @@ _CLAIM = re.compile(
 )
 _COPULA = re.compile(r"(?i) (?:is|are|being|=|of|set to|equal to|equals)(?= )|:(?= )")
 _AS_ITS = re.compile(r"(?i)(.+) (?:as|for) (?:its|the) (.+)")
+_DENIAL = re.compile(r"(?i)^(?:and |but )?(?:I|we|they) (?:do not|don'?t) (?:mean|want) (?=the )")
 _OPEN = ". Some detail was not specified"
 """Stands for any remark that a choice was left open, which names no feature that the product has to have."""
+_MODEL = re.compile(r"[a-zA-Z]\d|\d{3}|\d.* [A-Z]\w+ [A-Z]")
 _WHOSE = re.compile(r"(?i),? (?:and )?whose ((?:\w+ ){1,4})(?:is|are|holds|equals) ")
 
 
@@ -33,20 +35,31 @@ def is_cut_short(sheet: Sheet) -> bool:
     """Whether words that were passed over may belong to the description."""
     at = next((index for index, word in enumerate(sheet.words) if word in ("@product", "@quote")), None)
     if at is None:
-        return False
+        # The product was taken to be a SKU, which may be the one that a description rules out.
+        return sheet.words.count("@sku") == 1 and sheet.has("$sku_denied")
     clause, after = sheet.around(at), at + 1 + (sheet.words[at + 1] == ",")
     if after < len(sheet.words) and not sheet.taken[after] and sheet.at(after, "$goes_on_describing"):
         return True
     left = [index for index in range(len(sheet.words)) if sheet.is_strange(index) or index in sheet.passed]
     if any(sheet.at(index, "$detail_of_goods") or re.search(r"\d", sheet.words[index]) for index in left):
         return True
+    if any(not sheet.taken[hit.span.start] for hit in sheet.hits("$leaves_open")):
+        return True
     if sheet.words[at] == "@quote":
         return False
-    if any(at < index < clause.stop and index in sheet.passed for index in left):
+    if not sheet.taken[at + 1] and sheet.at(at + 1, "$relative"):
         return True
+    for index in left:
+        is_name = sheet.is_capital(index) and sheet.words[index - 1] not in MARKS and len(sheet.words[index]) > 2
+        is_peak = sheet.words[index] == "most" or sheet.words[index].endswith("est")
+        follows = at < index < clause.stop and not any(sheet.words[i][0] == "@" for i in range(at + 1, index))
+        if follows or is_name or is_peak or sheet.at(index, "$goods|@n"):
+            return True
     # With no model to go by, what the goods are needed for may be what tells them apart.
     stories = [sheet.part(sheet.around(index)) for index in left if index not in clause and index not in sheet.passed]
-    return not re.search(r"\d", sheet.tokens[at].value) and any(not story.has("$code_name") for story in stories)
+    has_model = _MODEL.search(sheet.tokens[at].value)
+    is_preceded = any(clause.start <= index < at for index in left)
+    return not has_model and (is_preceded or any(not story.has("$code_name") for story in stories))
 
 
 async def whole(sheet: Sheet, shop: Shop) -> str | None:
@@ -55,20 +68,16 @@ async def whole(sheet: Sheet, shop: Shop) -> str | None:
         raise Unread("it names a store")
     if sheet.words.count("@quote") > 1:
         raise Unread("it may name two products")
+    if "limit_cents" in sheet.entry.slots and any(sheet.is_strange(hit.span[0]) for hit in sheet.hits("@money")):
+        raise Unread("it names a second price")
     for hit in sheet.hits(*shared("question_frame"), *sheet.entry.frames):
         sheet.take(index for index in hit.value if not sheet.tokens[index].quoted)
     pieces = _pieces(sheet)
     names = [each.name.lower().split() for each in await shop.product_names(sheet.text)]
-    brands = {name[0] for name in names if name} - word_set("$place $filler")
-    catalogue = {word for name in names for word in name} - known_words()
-
-    def weight(piece: Piece) -> int:
-        words = {sheet.tokens[index].typed or sheet.words[index] for index in piece.tokens}
-        return 99 * ("@quote" in words) + 4 * len(words & brands) + sum(w in catalogue or is_goods(w) for w in words)
-
-    main = max(pieces, key=weight, default=None)
-    if main is None or not weight(main):
+    weights = [_weight(sheet, piece, names) for piece in pieces]
+    if not any(weights):
         return None
+    main = pieces[weights.index(max(weights))]
     # Beside a quotation, a clause with no word on goods is small talk, and is accounted for as such.
     if any(sheet.words[index] == "@quote" for index in main.tokens):
         pieces = [piece for piece in pieces if piece is main or _speaks_of_goods(sheet, piece)]
@@ -77,6 +86,18 @@ async def whole(sheet: Sheet, shop: Shop) -> str | None:
         sheet.take(piece.tokens)
         sheet.unexamined += len(piece.tokens)
     return _joined(sheet, main, [piece for piece in pieces if piece is not main])
+
+
+def _weight(sheet: Sheet, piece: Piece, names: list[list[str]]) -> float:
+    """How surely a piece names the product: by a quotation, a brand, or words of the catalogue and the trade."""
+    said = [sheet.tokens[index].typed or sheet.words[index] for index in piece.tokens]
+    words = {*said, *(word.removesuffix("s") for word in said), *map("".join, pairwise(said))}
+    words -= word_set("$filler $asks $place")
+    catalogue = {word for name in names for word in name if len(word) > 3}
+    weight = 99 * ("@quote" in words) + 4 * len(words & {name[0] for name in names if name})
+    weight += sum(word in catalogue or is_goods(word) for word in words)
+    weight += any(each.endswith(word) for word in words - known_words() if len(word) > 4 for each in catalogue)
+    return weight / 10 if sheet.part(sheet.around(piece.tokens[0])).has("$owning") else weight
 
 
 def _line(sheet: Sheet, piece: Piece) -> Line:
@@ -108,7 +129,7 @@ def _said(sheet: Sheet, clause: range) -> list[int]:
     is_on_reply = line.has("$about_reply", *shared("reply_remark"))
     is_question = is_on_reply or any(cue.start in clause for cue in sheet.cues()) or len(free) < len(clause)
     frame |= word_set("$reply_words") if is_on_reply else word_set("")
-    frame -= word_set("$goods $variant" if is_on_reply else "$goods $variant $descriptive no not without true false")
+    frame -= word_set("$goods $variant" if is_on_reply else "$goods $variant $descriptive $telling")
     content = [index for index in free if sheet.words[index] not in frame or sheet.tokens[index].quoted]
     if is_question and all(sheet.words[index] in word_set("$descriptive bare") for index in content):
         return []
@@ -140,9 +161,9 @@ def _start(sheet: Sheet, clause: range, content: list[int]) -> int:
     goods = next((index for index in content if is_goods(sheet.words[index])), clause.start)
     leads = [hit.span.stop for hit in sheet.hits("$wants_goods") if clause.start < hit.span.stop <= goods]
     lead = min(leads, default=0)
-    lead = 0 if lead and sheet.part(range(clause.start, lead)).has("$denial") else lead
+    lead = 0 if lead and sheet.part(range(clause.start, lead)).has("$denial", "$detail_of_goods") else lead
     start = next(index for index in content if index >= lead)
-    return start - (sheet.words[start - 1] in ("the", "with"))
+    return start - (sheet.words[start - 1] in ("the", "with", "at"))
 
 
 def _check(sheet: Sheet, piece: Piece) -> None:
@@ -166,10 +187,11 @@ def _joined(sheet: Sheet, main: Piece, others: list[Piece]) -> str:
     others.sort(key=lambda piece: (piece.sentence != main.sentence, piece.tokens[0] < main.tokens[0]))
     is_open = [piece for piece in others if sheet.part(sheet.around(piece.tokens[0])).has("$leaves_open")]
     for piece in (piece for piece in others if piece not in is_open):
-        said = _text(sheet, piece.tokens)
+        said = _DENIAL.sub("not ", _text(sheet, piece.tokens))
         is_plain = not _line(sheet, piece).has("$leaves_out")
         is_added = quote is not None and (piece.sentence == main.sentence or _CLAIM.match(said))
-        if is_plain and piece.tokens[0] > main.tokens[0] and (is_added or re.match("(?i)(and )?whose ", said)):
+        is_added = is_added or " = " in said or said.lower().startswith(("whose ", "and whose "))
+        if is_plain and is_added and piece.tokens[0] > main.tokens[0]:
             claims += " and has " + _claim(said)
         else:
             text += (", " if piece.sentence == sentence else ". ") + said

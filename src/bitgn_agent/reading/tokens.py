@@ -48,7 +48,7 @@ _BY_LINE = re.compile(
     r"|(?<! and) (?:is|are|at|exists?|available|(?:in|to|into) (?:the|y?our|my|stock|catalog\w*|basket))\b)"
 )
 # An id in brackets does not interrupt its clause.
-_ASIDE = re.compile(r"(?<= )\(((?:(?!not? )[a-z]{2,8} ){0,2}[a-z]{2,12}[-_]\d\w{0,20})\)(?= [a-z])")
+_ASIDE = re.compile(r"(?<= )\(((?:(?!not? )[a-z]{2,8} ){0,2}[a-z]{2,12}[-_]\d\w{0,20})\)(?= [a-z]|\?)")
 _ABBREVIATION = re.compile(r"\b(excl|incl|ex|approx|e\.g|i\.e|vs|qty|Mrs?|Ms|Dr)\.(?= )")
 _KEY = re.compile(r"[a-zA-Z]\w*_\w+|(?:properties|three_ds|discount)(?:\.\w+)+|Role[A-Z]\w+|is[A-Z]\w+")
 _MODEL = re.compile(r"[a-z]+\d\w*|\d[\d.x]*(?!st$|nd$|rd$|th$|ds$|d$|am$|pm$|x$)[a-z]+\d*")
