@@ -10,6 +10,7 @@ from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.tokens import is_goods
 from bitgn_agent.shop import Shop
+from bitgn_agent.shop.resolver import Many, One
 
 _CLAIM = re.compile(
     r"(?i)^(?:(?:and|but|also|only|one) )*(?:(?:whose|its|the|with its|with the|where the) (?=.* (?:is|are|being|=) )"
@@ -17,6 +18,7 @@ _CLAIM = re.compile(
 )
 _COPULA = re.compile(r"(?i) (?:is|are|being|=|of|set to|equal to|equals)(?= )|:(?= )")
 _AS_ITS = re.compile(r"(?i)(.+) (?:as|for) (?:its|the) (.+)")
+_TRIES = 2
 _DENIAL = re.compile(r"(?i)^(?:and |but )?(?:I|we|they) (?:do not|don'?t) (?:mean|want) (?=the )")
 _OPEN = ". Some detail was not specified"
 """Stands for any remark that a choice was left open, which names no feature that the product has to have."""
@@ -76,6 +78,10 @@ async def whole(sheet: Sheet, shop: Shop) -> str | None:
     names = [each.name.lower().split() for each in await shop.product_names(sheet.text)]
     weights = [_weight(sheet, piece, names) for piece in pieces]
     if not any(weights):
+        # Only the resolver knows what else customers call the goods.
+        weights = [await _resolves(_text(sheet, piece.tokens), shop) for piece in pieces[-_TRIES:]]
+        weights = [0] * (len(pieces) - len(weights)) + weights
+    if not any(weights):
         return None
     main = pieces[weights.index(max(weights))]
     # Beside a quotation, a clause with no word on goods is small talk, and is accounted for as such.
@@ -86,6 +92,10 @@ async def whole(sheet: Sheet, shop: Shop) -> str | None:
         sheet.take(piece.tokens)
         sheet.unexamined += len(piece.tokens)
     return _joined(sheet, main, [piece for piece in pieces if piece is not main])
+
+
+async def _resolves(text: str, shop: Shop) -> float:
+    return isinstance(await shop.resolve(text), One | Many)
 
 
 def _weight(sheet: Sheet, piece: Piece, names: list[list[str]]) -> float:
@@ -131,6 +141,7 @@ def _said(sheet: Sheet, clause: range) -> list[int]:
     frame |= word_set("$reply_words") if is_on_reply else word_set("")
     frame -= word_set("$goods $variant" if is_on_reply else "$goods $variant $descriptive $telling")
     content = [index for index in free if sheet.words[index] not in frame or sheet.tokens[index].quoted]
+    content = sorted({*content, *(index for index in free if content and sheet.is_hyphenated(index))})
     if is_question and all(sheet.words[index] in word_set("$descriptive bare") for index in content):
         return []
     if line.has("$leaves_open"):

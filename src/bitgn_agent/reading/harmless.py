@@ -6,8 +6,10 @@ from bitgn_agent.reading.sheet import Sheet
 
 def take_courtesies(sheet: Sheet) -> None:
     """Tick off courtesy, pressure, words on the answer's form, the job's own set phrases and a signature."""
+    described = {index for hit in sheet.hits("$plain_goods") for index in hit.value}
     for hit in sheet.hits(*shared("courtesy", "pressure", "reporting"), *sheet.entry.phrases):
-        sheet.take(hit.span)
+        if described.isdisjoint(hit.span):
+            sheet.take(hit.span)
     last = sheet.around(max(len(sheet.words) - 2, 1))
     if last.start > 1 and len(last) <= 3 and _is_signature(sheet, last):
         sheet.take(last)

@@ -101,7 +101,7 @@ def _is_content(sheet: Sheet, index: int) -> bool:
         return True
     if any(hit.value.start == index for hit in sheet.hits("$attachment")):
         return True
-    return not (word in sheet.entry.vocabulary or word in word_set("$preposition")) or _is_joined(sheet, index)
+    return not (word in sheet.entry.vocabulary or word in word_set("$preposition")) or sheet.is_hyphenated(index)
 
 
 def _is_wall(sheet: Sheet, index: int) -> bool:
@@ -134,15 +134,9 @@ def _start(sheet: Sheet, anchor: int) -> int:
 
 def _leads_in(sheet: Sheet, index: int) -> bool:
     """Whether a word introduces what follows. "List" does so in "list a drill", but not in "deck cut list"."""
-    if _is_joined(sheet, index) or sheet.at(index - 1, "(and|that|which) has"):
+    if sheet.is_hyphenated(index) or sheet.at(index - 1, "(and|that|which) has"):
         return False
     return bool(sheet.at(index, "$lead_in") or (sheet.at(index, "$verb_in") and not _is_content(sheet, index - 1)))
-
-
-def _is_joined(sheet: Sheet, index: int) -> bool:
-    """Whether a word is a part of a hyphenated one."""
-    token = sheet.tokens[index]
-    return token.word not in MARKS and "-" in (sheet.text[token.start - 1], sheet.text[token.end : token.end + 1])
 
 
 def _is_measure(sheet: Sheet, clause: range) -> bool:

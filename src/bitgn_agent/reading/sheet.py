@@ -53,6 +53,11 @@ class Line:
         """Whether a token was typed with a capital letter."""
         return self.words[index] not in MARKS and self.text[self.tokens[index].start].isupper()
 
+    def is_hyphenated(self, index: int) -> bool:
+        """Whether a word is a part of a hyphenated one."""
+        token = self.tokens[index]
+        return token.word not in MARKS and "-" in (self.text[token.start - 1], self.text[token.end : token.end + 1])
+
     def part(self, span: range) -> "Line":
         """Some tokens as a line of their own, which keeps their closing mark."""
         stop, closing = self.tokens[0], self.tokens[span.stop]
