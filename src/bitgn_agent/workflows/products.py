@@ -10,7 +10,7 @@ from bitgn_agent.policy.addenda import CountScope
 from bitgn_agent.policy.library import addenda
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.records import Product
-from bitgn_agent.shop.resolver import Many, NoMatch, One, Resolution, Unsure, resolve_name
+from bitgn_agent.shop.resolver import NoMatch, One, Resolution, Unsure, resolve_name
 from bitgn_agent.shop.resolver.resolution import ids_of
 
 
@@ -40,7 +40,7 @@ def which_product(products: Sequence[Product], evidence: Sequence[str]) -> Decis
 
 async def find_sku(request: FindSku, shop: Shop) -> Decision:
     """The SKU, if exactly one product fits."""
-    products, guide = await matching(shop, request.product, enough=(One, Many)), policy.cite(shop, "catalogue")
+    products, guide = await matching(shop, request.product, enough=(One,)), policy.cite(shop, "catalogue")
     if len(products) != 1:
         return which_product(products, guide)
     return answered(request.format.fill(products[0].sku), "Exactly one product fits.", guide, products)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from bitgn_agent.shop.resolver.description import Description
 from bitgn_agent.shop.resolver.family import Family
@@ -50,9 +49,9 @@ def _is_size(terms: Sequence[Term]) -> bool:
 
 def _is_other_material(term: str, description: Description, family: Family) -> bool:
     """Whether the goods are to be made of this, and every record says what else they are made of."""
-    said = description.wanted.terms
+    said, terms = description.wanted.terms, description.terms
     before_goods = not family.kind.isdisjoint(said[said.index(term) :]) and term not in description.attached
-    made_of = before_goods or ("of", term) in pairwise(description.terms)
+    made_of = before_goods or not {"of", "in"}.isdisjoint(terms[: terms.index(term)][-2:])
     stated = (
         all({"material", "body_material"} & set(v.traits) for v in family.variants)
         and not family.kind & knowledge().consumables

@@ -7,10 +7,11 @@ from bitgn_agent.shop.resolver.description import BOUNDS, COVERS, NON, NOT, OPEN
 from bitgn_agent.shop.resolver.family import Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool, within
-from bitgn_agent.shop.resolver.story import owns
+from bitgn_agent.shop.resolver.story import narrates, owns
 from bitgn_agent.shop.resolver.terms import Amount, Term, content, meaningful, respelt, terms_of, tokens
 
 _ALREADY = re.compile(r"(?i)\b(?:I|we) (?:already (?:have|own)|have [\w ]{1,30} already)\b")  # Its terms say "without".
+_ROOM = frozenset(tokens("gap space niche alcove recess clearance headroom"))
 
 
 def suited(
@@ -46,7 +47,8 @@ def may_be_a_detail(clause: str, family: Family) -> bool:
     known, terms = knowledge(), content(clause)
     idle = known.everyday | known.settings
     strays = [term for term in terms if term not in idle and not family.accounts_for(term)]
-    return any(len(clause.split()) < 3 or family.rivals(term) for term in strays)
+    lone = len(clause.split()) < 3 and not narrates(clause)
+    return any(lone or family.rivals(term) for term in strays)
 
 
 def _hints(terms: list[Term], owned: bool, said: Sequence[Term], family: Family) -> Iterator[tuple[Pool, bool]]:
@@ -60,7 +62,7 @@ def _hints(terms: list[Term], owned: bool, said: Sequence[Term], family: Family)
             yield from _sizes(term, terms[:at], [*terms, *said], family, plain=not denied)
             continue
         having, firm = [v for v in family.variants if v.support(term)], family.firm_holders(term)
-        if term in known.features and not having:
+        if term in known.features | known.demands and not having:
             raise Unclear
         idle = term in known.vague | known.everyday | known.activities | family.kind or term in known.scales
         if idle or not 0 < len(having) < len(family.variants) or (term in known.loose and term != "battery"):
@@ -83,7 +85,9 @@ def _sizes(
     known = knowledge()
     exact = family.firm_holders(size)
     labels = {label for v in family.variants for label, own in v.measures.items() if own.unit == size.unit}
-    relation = next((str(term) for term in before[-2:] if term in BOUNDS), "")
+    relation = next(
+        (str(term) for term in before[-2:] if term in BOUNDS), "atmost" if _ROOM.intersection(before) else ""
+    )
     if not size.unit:
         yield from [(exact, False)] if exact and size.number > 12 else []
     elif size.unit == "cent":

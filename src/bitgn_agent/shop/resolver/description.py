@@ -142,7 +142,12 @@ def _is_aside(sentence: Sequence[Term], vocabulary: frozenset[str]) -> bool:
     known = knowledge()
     said = [term for term in meaningful(sentence) if term != NOT and term not in known.vague]
     about_goods = any(isinstance(t, Amount) or t in vocabulary or t in known.vocabulary for t in said)
-    return not about_goods and not _PRONOUNS.isdisjoint(sentence)
+    return not about_goods and not _insists(sentence) and not _PRONOUNS.isdisjoint(sentence)
+
+
+def _insists(sentence: Sequence[Term]) -> bool:
+    """Whether a sentence says what the goods have to be."""
+    return any(a in ("it", "they") and b in ("must", "should", "need", "has", "have") for a, b in pairwise(sentence))
 
 
 def _clauses(sentence: Sequence[Term]) -> Iterator[list[Term]]:

@@ -15,6 +15,8 @@ from bitgn_agent.shop.resolver.terms import BATTERIES, Amount, Term, amount, con
 NAMED, STATED, IMPLIED = 1.0, 0.8, 0.5
 """How firmly a record supports a term: in its name, in a property, or by general knowledge."""
 
+LETTER_SIZES = ("xs", "s", "m", "l", "xl", "xxl")
+
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "none": False}
 _DENIAL = re.compile(r"(?i)(?<=\w),? \(?(?:no|without) ([a-z ]+)\)?$")
 _FITNESS = {"compatible", "capable", "mountable"}
@@ -119,6 +121,8 @@ def unit_of(key: str) -> str:
     words = key_words(key)
     if words[-1:] == ("c",):
         return "degree"
+    if words[-1:] == ("h",) and knowledge().units.keys().isdisjoint(words):
+        return "hour"
     # `bar_length_cm` is in cm, and `tooth_count` in teeth.
     ranked = [*(word for word in words[1:] if word != "count"), *words]
     return next((word for word in ranked if word in knowledge().units), "")
@@ -177,6 +181,8 @@ def _add_property(facts: Facts, key: str, value: str) -> None:
     figures = [term for term in terms if isinstance(term, Amount)]
     if not figures:
         facts.traits[key] = value.lower()
+    if key == "size" and value.lower() in LETTER_SIZES:
+        facts.measures["letter size"] = amount(LETTER_SIZES.index(value.lower()))
     if (holds := flag(value)) is not None:
         if holds:
             # A saw that is `rail_compatible` has no rail.

@@ -40,6 +40,8 @@ class Family:
             models = {v: v.measures[label] for v in self.variants if (label := f"after {term.after}") in v.measures}
             if len(set(models.values())) > 1 and term.after not in knowledge().vocabulary:
                 return [v for v, model in models.items() if model.number == term.number]
+            if term.after == "size" and (sized := [v for v in self.variants if "after size" in v.measures]):
+                return [v for v in having if v not in sized or v.measures["after size"].number == term.number]
             return self.firm_holders(term) or ([] if self._is_model_number(term) else having)
         if term in (STANDARD, SPECIAL) and not having:
             usual = standard(self.variants, said)
@@ -111,16 +113,14 @@ class Family:
             if pool and not powered:
                 raise Conflict
             pool = powered
-        for term in wish.terms:
-            if (
-                isinstance(term, str)
-                and self.compares(term)
-                and len(pool) == 1
-                and self._belies(pool, term, wish.terms)
-            ):
+        comparisons = {at: term for at, term in enumerate(wish.terms) if isinstance(term, str) and self.compares(term)}
+        for at, term in comparisons.items():
+            # In "the wider bore in the shorter length", each word has its own measure.
+            said = [t for i, t in enumerate(wish.terms) if i - 1 == at or i - 1 not in comparisons]
+            if len(pool) == 1 and self._belies(pool, term, said):
                 raise Unclear
-            if isinstance(term, str) and self.compares(term) and len(pool) > 1:
-                if (end := along(knowledge().scales[term], pool, self.variants, wish.terms, several)) is None:
+            if len(pool) > 1:
+                if (end := along(knowledge().scales[term], pool, self.variants, said, several)) is None:
                     raise Unclear
                 pool = end
         return pool

@@ -69,6 +69,8 @@ class Knowledge:
     unmarked: frozenset[str]
     goods: frozenset[str]
     consumables: frozenset[str]
+    supplies: frozenset[str]
+    demands: frozenset[str]
     materials: frozenset[str]
     features: frozenset[str]
     standards: frozenset[str]
@@ -124,6 +126,8 @@ def knowledge() -> Knowledge:
         standards=listed(trade["standards"]),
         goods=listed(trade["goods"]),
         consumables=listed(trade["consumables"]),
+        supplies=listed(trade["supplies"]),
+        demands=listed(trade["demands"]),
         materials=listed(trade["materials"]),
         features=listed(trade["features"]),
         numbers={stem(word): float(value) for word, value in language["numbers"].items()},

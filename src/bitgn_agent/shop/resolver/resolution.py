@@ -31,11 +31,11 @@ class Unsure:
     """The words are not understood well enough to answer. The candidates may be none."""
 
     ids: tuple[str, ...]
-    leaning: One | Many | NoMatch | None = field(default=None, compare=False)
+    leaning: One | NoMatch | None = field(default=None, compare=False)
     """The answer if the doubtful words are passed over.
 
-    Such words can only narrow. So a `NoMatch` settles whether the product exists, and a `One` or a `Many` settles
-    which is meant for someone who knows that it does.
+    Such words can only narrow. So a `NoMatch` settles whether the product exists, and a `One` settles which is
+    meant for someone who knows that it does.
     """
 
 
@@ -51,8 +51,8 @@ def found(ids: Iterable[str]) -> Resolution:
 
 
 def unsure(ids: Iterable[str], leaning: Resolution | None = None) -> Unsure:
-    """A doubt among these ids, in a stable order."""
-    return Unsure(tuple(sorted(set(ids))), leaning.leaning if isinstance(leaning, Unsure) else leaning)
+    """A doubt among these ids, in a stable order. Several variants are no leaning: the doubtful words may choose."""
+    return Unsure(tuple(sorted(set(ids))), leaning if isinstance(leaning, One | NoMatch) else None)
 
 
 def ids_of(resolution: Resolution) -> tuple[str, ...]:

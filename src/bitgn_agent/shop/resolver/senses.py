@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from bitgn_agent.shop.resolver.description import BOUNDS, COVERS, DIMENSIONS, EXACTLY, NON, Description
-from bitgn_agent.shop.resolver.facts import IMPLIED, key_words
+from bitgn_agent.shop.resolver.facts import IMPLIED, LETTER_SIZES, key_words
 from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.terms import Amount, Term, amount, content, meaningful, tokens
 
 _LETTERS = {"small": "s", "medium": "m", "large": "l"}
-_SIZES = frozenset({"xs", "xl", "xxl", *_LETTERS.values()})
 _COUNTS: dict[Term, float] = {"one": 1, "single": 1, "twin": 2, "double": 2, "dual": 2, "triple": 3}
 _PEAKS = frozenset({"top", "best", "max", "maximum", "peak"})
+_LIMITS = {"min": "atleast", "minimum": "atleast", "max": "atmost", "maximum": "atmost"}
+_RIGID = frozenset(tokens("fixed rigid permanent"))
+_HOLDERS = frozenset(tokens("sack bag coil roll reel drum tin tub bucket pot bottle jar canister sheet tube"))
 _ROMAN: dict[float, str] = {2: "ii", 3: "iii", 4: "iv"}
 _POSTFIXES = ("ormore", "orless", "atleast", "atmost")
 _ONLY = frozenset(tokens("only purely pure solely exclusively"))
@@ -41,6 +43,8 @@ def sensed(description: Description, family: Family) -> list[Term]:
             if relation and before[-1:] == ["atmost"]:
                 result.pop()
             result += [relation, term] if relation else [_numeral(term, family)]
+        elif term in _LIMITS and (limit := _limit(term, terms[at + 1 : at + 5], family)) is not None:
+            result += limit
         elif term == "atmost" and not any(isinstance(t, Amount) for t in [*before[-2:], *after]):
             result.append("to")  # hooks up to a compressor
         elif term in DIMENSIONS and _follows_a_size(result):
@@ -54,7 +58,7 @@ def sensed(description: Description, family: Family) -> list[Term]:
 
 def _word(word: str, before: Sequence[Term], following: Term, family: Family) -> list[Term]:
     known, last = knowledge(), before[-1] if before else ""
-    lettered = any(_SIZES.intersection(content(v.traits.get("size", ""))) for v in family.variants)
+    lettered = any(term in LETTER_SIZES for v in family.variants for term in content(v.traits.get("size", "")))
     if lettered and word in _LETTERS and not family.firm_holders(word):
         return [_LETTERS[word]]
     if word == "electric" and not family.holders(word) and family.rivals("corded") == family.variants:
@@ -63,6 +67,10 @@ def _word(word: str, before: Sequence[Term], following: Term, family: Family) ->
         return ["most"]
     if following == "free" and not family.holders(following) and 0 < len(family.holders(word)) < len(family.variants):
         return [NON, word]
+    if word in _RIGID and not family.holders(word) and _is_optional(following, family):
+        return [NON]  # Fixed sleeves are what a jacket without `detachable_sleeves` has.
+    if word in _HOLDERS and not family.holders(word) and "with" not in before and family.kind & known.supplies:
+        return []
     if word == "free" and not family.holders(word) and 0 < len(family.holders(last)) < len(family.variants):
         return []
     if word == "one" and last in ("", "just", "only") and 0 < len(family.holders("single")) < len(family.variants):
@@ -81,6 +89,23 @@ def _word(word: str, before: Sequence[Term], following: Term, family: Family) ->
     if _ONLY.intersection([last, following]):
         return [word, *(term for other in _companions(word, family) for term in (NON, other))]
     return [word]
+
+
+def _limit(word: str, following: Sequence[Term], family: Family) -> list[Term] | None:
+    """The bound in "max 500 lm", or nothing in "max torque below 100 Nm". None where it is no such cue."""
+    if set(BOUNDS).intersection(following[:2]):
+        return []
+    if not following or not isinstance(size := following[0], Amount) or any(word in v.name for v in family.variants):
+        return None
+    labels = [label for v in family.variants for label, own in v.measures.items() if own.unit == size.unit != ""]
+    return [_LIMITS[word]] if labels and not any(label.startswith(word[:3]) for label in labels) else None
+
+
+def _is_optional(part: Term, family: Family) -> bool:
+    """Whether some records deny a feature of this part, and others state it."""
+    return bool(family.firm_holders(part)) and any(
+        part in lack and len(lack) > 1 for v in family.variants for lack in v.lacks
+    )
 
 
 def _names_a_measure(word: Term, family: Family) -> bool:

@@ -17,7 +17,7 @@ _PLAIN = str.maketrans(
 _SOUNDS = (
     ("s?ch|sh", "S"),
     ("ph", "f"),
-    ("ck|qu?|c(?![eiy])", "k"),
+    ("ck|que$|qu?|c(?![eiy])", "k"),
     ("[cz]", "s"),
     ("w", "v"),
     ("(?<=.)h", ""),

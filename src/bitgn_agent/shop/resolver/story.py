@@ -68,6 +68,11 @@ def opens_tersely(text: str) -> bool:
     return not (_is_personal(first) or is_wordy(first) or _NARRATES.match(first))
 
 
+def narrates(clause: str) -> bool:
+    """Whether a clause tells of the customer or the job."""
+    return _is_personal(clause) or owns(clause) or bool(_NARRATES.match(clause))
+
+
 def _is_personal(text: str) -> bool:
     """Whether someone speaks of themselves."""
     return bool(_PERSONAL.search(unaccented(text)))
@@ -93,10 +98,10 @@ def story_of(text: str, index: Index) -> Story:
         clauses, head = clauses[1:], head - 1
     for at, clause in enumerate(clauses):
         sentence = f". {clause}" in text and len(clause.split()) > 2 and not _ADDS.search(clause)
-        narrates = sentence or _is_personal(clause) or owns(clause) or bool(_NARRATES.match(clause))
+        apart = sentence or narrates(clause)
         if at == head:
             continue
-        if (_DEMANDS.search(clause) and not owns(clause)) or (at > head and adjoins and not narrates):
+        if (_DEMANDS.search(clause) and not owns(clause)) or (at > head and adjoins and not apart):
             description.append(clause)
         else:
             told.append(clause)
@@ -144,7 +149,7 @@ def _weight(clause: str, index: Index) -> tuple[float, int]:
     terms = _terms(clause, index)
     proper, goods = _names_goods(terms, index)
     weight = 2 * proper + (not index.brands.isdisjoint(terms)) + 2 * goods + bool(_ASKS.search(clause)) / 2
-    return weight, sum(term in index.vocabulary for term in terms)
+    return weight - bool(_NARRATES.match(clause)) / 4, sum(term in index.vocabulary for term in terms)
 
 
 def _from_determiner(clause: str, index: Index) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from bitgn_agent.shop.resolver.description import Description
 from bitgn_agent.shop.resolver.facts import NAMED, Facts
@@ -10,7 +10,7 @@ from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.index import Index
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.scales import Pool
-from bitgn_agent.shop.resolver.terms import Amount, Term, tokens
+from bitgn_agent.shop.resolver.terms import Amount, Term, meaningful, tokens
 
 _RELATIVES = frozenset(tokens("that thats which where you"))
 _COURTESIES = frozenset(
@@ -19,6 +19,9 @@ _COURTESIES = frozenset(
         please available tell know send give look up check help catalogue range shop store one ones would recommend"""
     )
 )
+_OPENERS = frozenset(tokens("that thats which where with and plus but include in for to , . ; :"))
+_OWN = frozenset(tokens("my our a the"))
+_INSISTS = frozenset(tokens("be have come include"))
 _JOINTS = frozenset(tokens("with and plus but include . , ; : ! ?"))
 
 
@@ -46,7 +49,7 @@ def weigh(
     used = {term for use in description.uses for term in use}
     stated = {term for term in telling if not family.compares(term)}
     ranked = any(family.compares(term) for term in description.mentioned)
-    if strays and family.digital:
+    if (strays and family.digital) or not known.demands.isdisjoint(strays):
         return Weight.HEAVY
 
     def weight(term: Term, phrase: Sequence[Term]) -> Weight:
@@ -62,7 +65,7 @@ def weigh(
             return Weight.LIGHT if len(chosen) == 1 and not term.unit and term.number < 10 else Weight.HEAVY
         if term in known.features or (term in index.brands and term not in known.vocabulary) or family.rivals(term):
             return Weight.HEAVY
-        if term in known.parts and anchored:
+        if anchored and (term in known.parts or ("my", term) in pairwise(phrase)):
             return Weight.NONE
         if (
             anchored
@@ -86,7 +89,36 @@ def weigh(
         return Weight.LIGHT if singled and (anchored or len(chosen) == 1) else Weight.HEAVY
 
     phrases = [list(run) for joint, run in groupby(description.terms, _JOINTS.__contains__) if not joint]
-    return max((weight(term, p) for p in phrases for term in p if term in strays), default=Weight.NONE)
+    weights = {term: weight(term, phrase) for phrase in phrases for term in phrase if term in strays}
+    doubtful = {term for term in weights if weights[term] == Weight.LIGHT}
+    return (
+        Weight.HEAVY
+        if _asks_for_more(doubtful, description, family, telling)
+        else max(weights.values(), default=Weight.NONE)
+    )
+
+
+def _asks_for_more(strays: set[Term], description: Description, family: Family, telling: set[Term]) -> bool:
+    """Whether a stray stands where a further wish would: "in camouflage", "that runs on gas", "for atex zones".
+
+    It does not in a clause on what chose the variant, nor in a use that is the customer's own or in known words.
+    """
+    known, terms, make = knowledge(), description.terms, family.variants[0].name[0]
+    starts = [at for at, term in enumerate(terms) if not at or term in _OPENERS]
+    named, subject = False, False
+    for start, end in pairwise([*starts, len(terms)]):
+        clause = terms[start:end]
+        said = meaningful(clause)
+        if named and (found := strays.intersection(clause)):
+            own = not _OWN.isdisjoint(clause) or found <= known.vocabulary
+            use = clause[0] in ("for", "to") and own and _INSISTS.isdisjoint(clause[1:2])
+            if not (use or (subject and clause[0] in _RELATIVES) or telling.intersection(clause)):
+                return True
+        elif any(term not in known.vocabulary for term in strays.intersection(said) if str(term)[:3] != str(make)[:3]):
+            return True
+        subject = named and (bool(telling.intersection(said)) or (subject and not said))
+        named |= any(term in family.kind or term == make for term in clause)
+    return False
 
 
 def are_harmless(strays: Sequence[Term], description: Description, family: Family, chosen: Facts, index: Index) -> bool:
@@ -177,7 +209,10 @@ def _anchors(description: Description, family: Family, chosen: Facts, telling: s
 def _may_be_a_feature(term: Term, family: Family, index: Index) -> bool:
     """Whether a term is a figure, a material, other goods, a word that records use, or in a name of this make."""
     known = knowledge()
-    if not isinstance(term, str) or term in known.goods | known.materials | known.features | index.brands:
+    if (
+        not isinstance(term, str)
+        or term in known.goods | known.materials | known.features | known.demands | index.brands
+    ):
         return True
     if frozenset([term]) in known.suggests and term not in known.settings:
         return True

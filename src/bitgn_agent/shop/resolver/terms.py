@@ -15,6 +15,8 @@ BATTERIES = "battery"
 _ONE_OF = frozenset({"meter", "metre", "kilo", "kilogram", "liter", "litre", "ton", "tonne", "kilowatt", "inch"})
 _PACKS = frozenset({"pack", "packet", "box", "bag", "kit", "bundle", "tub", "carton"})
 _TOLD = "supplied|given|provided|specified|stated|mentioned|named|chosen|indicated|said"
+_FRACTIONS = {"half": 2, "quarter": 4, "eighth": 8, "sixteenth": 16}
+_MULTIPLES = frozenset({"dozen", "hundred", "thousand", "point"})
 _TOKEN = re.compile(r"[^\W\d_]+|\d{1,12}(?:\.\d{1,6})?|[.,;:!?()]")
 _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
@@ -33,6 +35,8 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
         (r"(?i)(?<=\d) ?(mm?)2\b", r" sq\1 "),
         (r"(?i)\b(l|m|lit(?:re|er)s?)(?:/| per | an? )(?:h|hr|hour|min|minute|s|second)\b", r"\1"),
         (r"(?<=\d) ?°[CF]?|(?<=\d\d0) ?[Cc]\b", " degree "),
+        (r"(?i)\b(?:size )?eur? ?(?=(?:3[5-9]|4\d|50)\b)", " size "),
+        (r"(?<![\w.])([\d.]{1,5}) ?h\b", r"\1 hour"),
         (r"(?i)\bkm/h\b", " kmh "),
         (r"(?i)\b(?:I|we) have ([\w ]{1,30}) already\b", r" without \1"),
         (r"(?i)\b(?:do|does|did|is|are|has|have|wo|ca|would)nt\b|\bcannot\b", " not"),
@@ -95,7 +99,7 @@ def respelt(words: Sequence[str], catalogue: frozenset[str]) -> list[str]:
     result: list[str] = []
     for word in words:
         joins = result and min(len(result[-1]), len(word)) > 2 and word not in knowledge().stop
-        if joins and result[-1] + word in catalogue:
+        if joins and result[-1] + word in catalogue and result[-1] not in knowledge().vague:
             result[-1] += word
         else:
             result += _mended(word, catalogue)
@@ -110,6 +114,8 @@ def _mended(word: str, catalogue: frozenset[str]) -> tuple[str, ...]:
         return (word,)
     if word.startswith("un") and (root := next((f for f in _other_forms(word[2:]) if f in catalogue), None)):
         return "non", root
+    if word.startswith("re") and len(word) > 6 and word[2:] in catalogue:
+        return (word[2:],)  # repaint
     if word.endswith("less") and word[:-4] in catalogue:
         return "non", word[:-4]
     for form in _other_forms(word):
@@ -147,7 +153,7 @@ def _other_forms(word: str) -> list[str]:
 
 def terms_of(words: Sequence[str]) -> list[Term]:
     """Tokens with synonyms replaced and numbers joined to their units."""
-    words = _packs(_numerals(_articles(rewritten(words, knowledge().same))))
+    words = _packs(_fractions(_numerals(_articles(rewritten(words, knowledge().same)))))
     terms: list[Term] = []
     at = 0
     while at < len(words):
@@ -180,10 +186,24 @@ def _articles(words: Sequence[str]) -> list[str]:
     result = list(words)
     for at, word in enumerate(words):
         before, following = words[at - 1] if at else "", words[at + 1 : at + 5]
-        if word in ("a", "an") and following and following[0] in _ONE_OF and before not in ("half", "times"):
+        if word in ("a", "an") and following and following[0] in _ONE_OF and before not in (*_FRACTIONS, "times"):
             result[at] = "1"
         elif word in ("twin", "dual", "double") and following[1:2] == ["ah"]:
             result[at] = "2"
+    return result
+
+
+def _fractions(words: Sequence[str]) -> list[str]:
+    """The words with "3 quarters of a litre" as "0.75 litre". Eighths, and the sizes of drives, are of an inch."""
+    result = list(words)
+    for at in reversed([at for at, word in enumerate(words) if word in _FRACTIONS]):
+        parts = _FRACTIONS[words[at]]
+        end = next((i for i in range(at + 1, len(result)) if result[i] not in ("of", "a", "an", "1")), len(result))
+        following, before = "".join(result[end : end + 1]), words[at - 1] if at else ""
+        count = float(before) if before[:1].isdecimal() and float(before) < parts else float(before == "one")
+        sized = following in knowledge().units
+        if sized or count > 1 or parts > 4 or following == "drive":
+            result[at - bool(count) : end] = [f"{(count or 1) / parts:f}", *([] if sized else ["inch"])]
     return result
 
 
@@ -213,19 +233,20 @@ def _numerals(words: Sequence[str]) -> list[str]:
         if value is None or (word == "one" and total is None and not _counts(following)):
             result.append(word)
             total = None
-        elif total is not None and (joined := _joined(total, value, words[at - 1])) is not None:
+        elif total is not None and (joined := _joined(total, word, words[at - 1])) is not None:
             result[-1] = f"{(total := joined):f}"
         else:
             result.append(f"{(total := value):f}")
     return result
 
 
-def _joined(total: float, value: float, between: str) -> float | None:
+def _joined(total: float, word: str, between: str) -> float | None:
+    value = knowledge().numbers[word]
     if between == "point":
         return total + value / 10
     if between == "hundred" and value < 10:  # a hundred eight-millimetre plugs
         return None
-    if value >= 100:
+    if value >= 100 or word == "dozen":
         return total - total % 100 + total % 100 * value
     return total + value if total >= 20 and total % (10 if value < 10 else 100) == 0 else None
 
@@ -233,7 +254,7 @@ def _joined(total: float, value: float, between: str) -> float | None:
 def _counts(following: Sequence[str]) -> bool:
     """Whether a "one" before these words is a number, unlike that of "the big one"."""
     known = knowledge()
-    starts = bool(following) and (following[0] in known.units or following[0] in ("hundred", "thousand", "point"))
+    starts = bool(following) and (following[0] in known.units or following[0] in _MULTIPLES)
     return starts or _counts_batteries(1, following)
 
 

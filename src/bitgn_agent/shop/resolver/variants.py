@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from bitgn_agent.shop.resolver.description import Description, Wish
-from bitgn_agent.shop.resolver.facts import NAMED, STATED, Facts
+from bitgn_agent.shop.resolver.facts import NAMED, STATED, Facts, key_words
 from bitgn_agent.shop.resolver.family import ALONE, PLAIN, Conflict, Family, Unclear
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.resolution import NoMatch, Resolution, found, unsure
@@ -95,7 +95,9 @@ def _allowed(unwanted: Sequence[Wish], family: Family, several: bool) -> Pool:
             named = [v for v in named if not extras(v, named, wish.terms)] or named
         pool = [v for v in pool if v not in named]
     if not pool:
-        raise Unclear
+        flagged = {term for v in family.variants for key in v.traits for term in key_words(key)} - family.kind
+        plain = all(term in flagged and family.firm_holders(term) for wish in unwanted for term in wish.terms)
+        raise Conflict if plain else Unclear
     return pool
 
 
