@@ -121,6 +121,21 @@ FAMILIES = [
         "diameter_mm length_m",
         {"A": ("12 mm 10 m", 12, 10), "B": ("18 mm 20 m", 18, 20), "C": ("18 mm 40 m", 18, 40)},
     ),
+    family(
+        "RACK",
+        "Regala Stapel shelving",
+        "shelving",
+        "height_cm width_cm",
+        {"A": ("Ada", 80, 50), "B": ("Bea", 200, 80), "C": ("Cleo", 150, 110)},
+    ),
+    family(
+        "MASK",
+        "Pulmex Frei mask",
+        "masks",
+        "weight_g pack_count",
+        {"2": ("FFP2 20-pack", 9, 20), "3": ("FFP3 5-pack", 14, 5)},
+    ),
+    family("DISC", "Trenna Blitz disc", "discs", "diameter_mm", {"115": ("115 mm", 115), "180": ("180 mm", 180)}),
 ]
 SHOP = Catalogue([product for variants in FAMILIES for product in variants])
 
@@ -189,6 +204,14 @@ SHOP = Catalogue([product for variants in FAMILIES for product in variants])
         ("korrin volta max 20kg", "GEN-1 GEN-2"),
         ("korrin volta excl 900w", "GEN-2 GEN-3"),
         ("the biggest size of Halden gloves", "GLV-L"),
+        ("regala stapel height 80cm", "RACK-A"),
+        ("regala stapel 80cm width", "RACK-B"),
+        ("Widest Regala Stapel shelving", "RACK-C"),
+        ("Tallest Regala Stapel shelving", "RACK-B"),
+        ("My alcove is 60 cm wide. Which Regala shelving", "RACK-A"),
+        ("Smallest-pack Pulmex Frei mask", "MASK-3"),
+        ('4 1/2" trenna blitz', "DISC-115"),
+        ("trenna blitz ø180", "DISC-180"),
     ],
 )
 def test_lay_words_find_their_variants(description, skus):
@@ -212,6 +235,8 @@ def test_lay_words_find_their_variants(description, skus):
         "Marvik boots in size 12",
         "marvik moor without steel toe",
         "Halden gloves in gold",
+        "regala stapel width 200cm",
+        "pulmex frei ffp5",
     ],
 )
 def test_a_detail_that_fits_nothing_is_a_no(description):
@@ -246,6 +271,9 @@ def test_a_strange_word_beside_a_plain_choice_leaves_a_leaning():
         "the bare Tessmer jigsaw. It must be kosher",
         "the bare Tessmer jigsaw. My boss insists on ATEX approval",
         "bare tessmer rx4 kosher",
+        "the widest Regala shelving on wheels",
+        "the bare Tessmer jigsaw that has a lid",
+        "the bare Tessmer jigsaw. The upright one I mean",
         "lasura terra mahogany 3l",
         "the quarter inch Ostrel ratchet that's non sparking",
         "camouflage Korrin generator with wheels",

@@ -14,6 +14,7 @@ EXACTLY, COVERS = "equalto", "upto"
 """The relations of "8 cm long" and of "cuts 8 cm"."""
 BOUNDS = ("above", "below", "atleast", "atmost", EXACTLY, COVERS)
 DIMENSIONS = frozenset(tokens("long tall high wide deep thick"))
+EXTENTS = frozenset(tokens("length height width depth thickness diameter"))
 
 _QUANTITY = re.compile(r"(?i)^\W{0,3}(?:\d{1,4}|one|two|three) (?:units? )?of ")
 _PRONOUNS = frozenset(tokens("it them that this me I you your up"))
@@ -233,7 +234,9 @@ def _wish(terms: Sequence[Term]) -> Wish:
             del said[:2]
         elif isinstance(term, str) and term in BOUNDS and figures:
             said.remove(figures[0])
-            named = said and (said[0] in DIMENSIONS or (term == EXACTLY and figures[0].unit == "piece"))
+            named = said and (
+                said[0] in DIMENSIONS or (term == EXACTLY and (said[0] in EXTENTS or figures[0].unit == "piece"))
+            )
             wish.bounds.append(Bound(term, figures[0], str(said.pop(0)) if named else ""))
         elif isinstance(term, Amount) and following[:1] in (["ormore"], ["orless"]):
             wish.bounds.append(Bound("atleast" if said.pop(0) == "ormore" else "atmost", term))

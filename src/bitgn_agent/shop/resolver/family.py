@@ -38,10 +38,11 @@ class Family:
         if isinstance(term, Amount):
             # In "XP 30" beside an "XP 20", 30 is the battery's model, whatever else holds 30 litres.
             models = {v: v.measures[label] for v in self.variants if (label := f"after {term.after}") in v.measures}
-            if len(set(models.values())) > 1 and term.after not in knowledge().vocabulary:
+            coded = term.after not in knowledge().vocabulary or term.after in knowledge().standards
+            if (len(set(models.values())) > 1 and coded) or (
+                term.after == "size" and len(models) == len(self.variants)
+            ):
                 return [v for v, model in models.items() if model.number == term.number]
-            if term.after == "size" and (sized := [v for v in self.variants if "after size" in v.measures]):
-                return [v for v in having if v not in sized or v.measures["after size"].number == term.number]
             return self.firm_holders(term) or ([] if self._is_model_number(term) else having)
         if term in (STANDARD, SPECIAL) and not having:
             usual = standard(self.variants, said)
@@ -117,7 +118,7 @@ class Family:
         for at, term in comparisons.items():
             # In "the wider bore in the shorter length", each word has its own measure.
             said = [t for i, t in enumerate(wish.terms) if i - 1 == at or i - 1 not in comparisons]
-            if len(pool) == 1 and self._belies(pool, term, said):
+            if pool and self._belies(pool, term, said):
                 raise Unclear
             if len(pool) > 1:
                 if (end := along(knowledge().scales[term], pool, self.variants, said, several)) is None:
@@ -175,7 +176,7 @@ class Family:
         return bool(self.firm_holders(term)) and not (keyed or knowledge().is_slight(term) or term in self.kind)
 
     def _belies(self, pool: Pool, word: str, said: Sequence[Term]) -> bool:
-        """Whether the one variant left is the very opposite of this: the smallest, where "large" is said."""
+        """Whether the variants left are the very opposite of this: the smallest, where "large" is said."""
         scale = knowledge().scales[word]
         opposite = along(replace(scale, direction=-scale.direction), self.variants, self.variants, said, several=False)
         return bool(scale.direction) and not scale.extreme and opposite == pool != self.variants

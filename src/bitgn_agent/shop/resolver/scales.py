@@ -117,7 +117,10 @@ def _measure(scale: Scale, pool: Pool, said: Collection[Term]) -> str | None:
             return _likeliest(fitting, said)
     # A large battery is one of many amp hours, however many of them there are.
     labels.sort(key=lambda label: (label != "ah", label == BATTERIES))
-    return "ah" if "ah" in labels and "battery" in said else _likeliest([x for x in labels if x != "price"], said)
+    if "ah" in labels and "battery" in said:
+        return "ah"
+    counts = [x for x in labels if sizes[x].unit == "piece" and not {"pack", "box"}.isdisjoint(said)]
+    return _likeliest(counts or [x for x in labels if x != "price"], said)
 
 
 def _likeliest(labels: Sequence[str], said: Collection[Term]) -> str | None:

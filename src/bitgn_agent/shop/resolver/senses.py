@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from bitgn_agent.shop.resolver.description import BOUNDS, COVERS, DIMENSIONS, EXACTLY, NON, Description
+from bitgn_agent.shop.resolver.description import BOUNDS, COVERS, DIMENSIONS, EXACTLY, EXTENTS, NON, Description
 from bitgn_agent.shop.resolver.facts import IMPLIED, LETTER_SIZES, key_words
 from bitgn_agent.shop.resolver.family import Family
 from bitgn_agent.shop.resolver.knowledge import knowledge
@@ -37,6 +37,8 @@ def sensed(description: Description, family: Family) -> list[Term]:
             result += counted
         elif _is_span(term, after[0], family):
             result += ["between", term]
+        elif extent := _extent(terms, at, family):
+            result += [EXACTLY, term, extent]
         elif isinstance(term, Amount):
             spanned = "between" in result[-3:]
             relation = "" if spanned or after[0] in _POSTFIXES else _relation(term, before, after[0], family)
@@ -89,6 +91,17 @@ def _word(word: str, before: Sequence[Term], following: Term, family: Family) ->
     if _ONLY.intersection([last, following]):
         return [word, *(term for other in _companions(word, family) for term in (NON, other))]
     return [word]
+
+
+def _extent(terms: Sequence[Term], at: int, family: Family) -> str:
+    """The measure that is named beside a figure, as in "height 90 cm", where some variant is 90 cm in another way."""
+    size, named = terms[at], [i for i, term in enumerate(terms) if term in EXTENTS]
+    if not (isinstance(size, Amount) and size.unit and named) or set(BOUNDS).intersection(terms[:at][-2:]):
+        return ""
+    leads = any(isinstance(term, Amount) for term in meaningful(terms[named[-1] + 1 :])[:1])
+    word = str(next(iter(meaningful(terms[:at])[-1:] if leads else terms[at + 1 : at + 2]), ""))
+    sizes = [own for v in family.firm_holders(size) for label, own in v.measures.items() if word in label.split()]
+    return word if word in EXTENTS and any(own.value != size.value for own in sizes) else ""
 
 
 def _limit(word: str, following: Sequence[Term], family: Family) -> list[Term] | None:

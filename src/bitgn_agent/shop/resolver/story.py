@@ -17,7 +17,7 @@ _BREAK = re.compile(
 _PERSONAL = re.compile(r"(?i)(?<![\w-])(?:(?-i:i)|(?<!\w )I|I(?='| [a-z])|im|ive|me|my|mine|we|our|he|she|his|her)\b")
 _NARRATES = re.compile(
     r"(?i)^\W*(?:(?:it|they|that|there|this)(?:'s|'re| is| are| was|s)\b|(?:only |just |currently )?\w{2,}ing "
-    r"(?:(?:an?|the|some|up|on|in|out|off)\b|\w+ \w+ \w)|\w+ here\b"
+    r"(?:(?:an?|the|some|up|on|in|out|off)\b|\w+ \w+ \w)|\w+ here\b|(?:only|just) (?:have|got|\w{2,}ing \w+)\b"
     r"|(?:already|got|have|bad|don'?t want to|(?:need|want|has|have) to)\b)"
 )
 _ADDS = re.compile(
@@ -29,7 +29,7 @@ _DEMANDS = re.compile(
     r"(?i)\b(?:(?:need|want)s?(?! (?:to|some|(?:it|them|one|this) (?:for|to))\b)"
     r"|(?:must|should|(?:ha(?:s|ve)|needs?|got) to) (?:be|have|come|include)"
     r"|(?:it|they) (?:must|should|ha(?:s|ve) to|needs? to)|prefer|looking for"
-    r"|(?:'d|would) like(?! to\b)|the ones?|ones? (?:with|that))\b"
+    r"|(?:'d|would) like(?! to\b)|the ones?|ones? (?:with|that)|I mean)\b"
 )
 _OWNS = re.compile(
     r"(?i)\b(?:already|(?:my|our) (?:own|old|current|last)|^\W*got"

@@ -40,6 +40,11 @@ def weigh(
     """The weight of the strays in a customer's own words, where `explained` says that circumstances chose."""
     known = knowledge()
     telling = set().union(*(_telling(description, family, variant) for variant in chosen))
+    others = [
+        v
+        for v in family.variants
+        if v not in chosen and all(v in family.holders(t) for t in telling if not family.compares(t))
+    ]
     telling |= {bound.limit for bound in description.wanted.bounds}
     singled = len(chosen) < len(family.variants)
     make = family.variants[0].name[0]
@@ -48,7 +53,7 @@ def weigh(
     )
     used = {term for use in description.uses for term in use}
     stated = {term for term in telling if not family.compares(term)}
-    ranked = any(family.compares(term) for term in description.mentioned)
+    ranked = bool(others) and any(map(family.compares, description.mentioned))
     if (strays and family.digital) or not known.demands.isdisjoint(strays):
         return Weight.HEAVY
 
@@ -90,7 +95,7 @@ def weigh(
 
     phrases = [list(run) for joint, run in groupby(description.terms, _JOINTS.__contains__) if not joint]
     weights = {term: weight(term, phrase) for phrase in phrases for term in phrase if term in strays}
-    doubtful = {term for term in weights if weights[term] == Weight.LIGHT}
+    doubtful = {term for term in weights if weights[term] == Weight.LIGHT or term in known.parts}
     return (
         Weight.HEAVY
         if _asks_for_more(doubtful, description, family, telling)
