@@ -85,7 +85,7 @@ def _sizes(
     known = knowledge()
     exact = family.firm_holders(size)
     labels = {label for v in family.variants for label, own in v.measures.items() if own.unit == size.unit}
-    cramped = _ROOM.intersection(before) or ("only" in before and "fit" in said and not exact)
+    cramped = _ROOM.intersection(before) or ("only" in before and "fit" in said)
     relation = next((str(term) for term in before[-2:] if term in BOUNDS), "atmost" if cramped else "")
     if not size.unit:
         yield from [(exact, False)] if exact and size.number > 12 else []

@@ -147,7 +147,9 @@ def _is_aside(sentence: Sequence[Term], vocabulary: frozenset[str]) -> bool:
 
 
 def _insists(sentence: Sequence[Term]) -> bool:
-    """Whether a sentence says what the goods have to be."""
+    """Whether a sentence says which the goods are, or what they have to be."""
+    if (sentence[0] == "the" and "one" in sentence) or ("sure", "it") in pairwise(sentence):
+        return True
     return any(a in ("it", "they") and b in ("must", "should", "need", "has", "have") for a, b in pairwise(sentence))
 
 

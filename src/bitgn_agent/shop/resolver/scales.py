@@ -54,7 +54,8 @@ def along(scale: Scale, pool: Pool, family: Pool, said: Collection[Term], severa
             kept = sorted(sizes, key=lambda size: abs(size - typical))[:1]
     elif several and not scale.extreme:
         middle = statistics.median({v.measures[label].value for v in family if label in v.measures})
-        kept = [size for size in sizes if (size - middle) * scale.direction >= 0][:2] or sizes[:1]
+        kept = [size for size in sizes if (size - middle) * scale.direction >= 0][:2]
+        kept = sizes[:1] if not kept or (kept == sizes and sizes[-1] == middle) else kept
     else:
         kept = sizes[1:2] if RUNNER_UP in said else sizes[:1]
     return [v for v in pool if label in v.measures and v.measures[label].value in kept] or pool
