@@ -11,6 +11,7 @@ from bitgn_agent.reading.sheet import Line, Sheet, Unread
 from bitgn_agent.reading.tokens import is_goods
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.resolver import Many, One
+from bitgn_agent.shop.resolver.story import adds_a_wish, owns
 
 _CLAIM = re.compile(
     r"(?i)^(?:(?:and|but|also|only|one) )*(?:(?:whose|its|the|with its|with the|where the) (?=.* (?:is|are|being|=) )"
@@ -46,6 +47,9 @@ def is_cut_short(sheet: Sheet) -> bool:
     if any(sheet.at(index, "$detail_of_goods") or re.search(r"\d", sheet.words[index]) for index in left):
         return True
     if any(not sheet.taken[hit.span.start] for hit in sheet.hits("$leaves_open")):
+        return True
+    others = {sheet.around(index) for index, word in enumerate(sheet.words) if word not in MARKS} - {clause}
+    if any(adds_a_wish(sheet.source(other), " ".join(sheet.words[i] for i in left if i in other)) for other in others):
         return True
     if sheet.words[at] == "@quote":
         return False
@@ -135,6 +139,8 @@ def _said(sheet: Sheet, clause: range) -> list[int]:
     """A clause without the words that only ask, or nothing if it has no others."""
     free = [index for index in clause if not sheet.taken[index]]
     line = sheet.part(clause)
+    if not free and adds_a_wish(sheet.source(clause), ""):
+        return list(clause)
     frame = sheet.entry.vocabulary | sheet.entry.cue_words
     is_on_reply = line.has("$about_reply", *shared("reply_remark"))
     is_question = is_on_reply or any(cue.start in clause for cue in sheet.cues()) or len(free) < len(clause)
@@ -152,11 +158,17 @@ def _said(sheet: Sheet, clause: range) -> list[int]:
         return []
     if quote := next((index for index in free if sheet.words[index] == "@quote"), None):
         return _beside_quote(sheet, free, quote)
-    if content and (is_question or line.has("$shopping", "^ $asking")):
+    if content and (is_question or (line.has("$shopping", "^ $asking") and not _only_owns(sheet, clause, content))):
         free = [index for index in free if index >= _start(sheet, clause, content)]
     while len(free) > 1 and sheet.words[free[-1]] in word_set("$dangling"):
         free.pop()
     return free
+
+
+def _only_owns(sheet: Sheet, clause: range, content: list[int]) -> bool:
+    """Whether the first goods of a clause are what the customer has, though it goes on to speak of wanting."""
+    lead = range(clause.start, content[0])
+    return bool(lead) and owns(sheet.source(lead)) and not sheet.part(lead).has("$shopping")
 
 
 def _beside_quote(sheet: Sheet, free: list[int], quote: int) -> list[int]:

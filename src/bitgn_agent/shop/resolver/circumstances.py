@@ -67,7 +67,8 @@ def _hints(terms: list[Term], owned: bool, said: Sequence[Term], family: Family)
         idle = term in known.vague | known.everyday | known.activities | family.kind or term in known.scales
         if idle or not 0 < len(having) < len(family.variants) or (term in known.loose and term != "battery"):
             continue
-        if owned and firm and term not in known.settings and not family.rivals(term):
+        thing = term not in known.settings or firm in map(family.firm_holders, terms[at + 1 : at + 2])  # a blow gun
+        if owned and firm and thing and not family.rivals(term):
             # Who has batteries needs none, and who has none needs some.
             yield (firm if denied else [v for v in family.variants if v not in firm]), False
         elif denied:

@@ -89,6 +89,13 @@ class Knowledge:
         """Whether a word could be said of any goods at all."""
         return term in self.vague or term in self.loose or term in self.scales
 
+    @property
+    def distinctions(self) -> frozenset[str]:
+        """The words by which variants differ: materials, sorts, parts and selling points."""
+        causes = frozenset(word for cause in self.suggests if len(cause) == 1 for word in cause)
+        words = causes.union(self.materials, self.features, self.demands, self.parts, *self.rivals)
+        return frozenset(word for word in words - self.settings - self.vague - self.everyday if len(word) > 2)
+
     def cues(self, label: str) -> set[str]:
         """The words by which people speak of a measure, such as "weighs" for `weight_kg`."""
         words = set(rewritten(label.split(), self.same))

@@ -12,7 +12,7 @@ from bitgn_agent.shop.resolver.terms import Amount, Term, amount, content, meani
 _LETTERS = {"small": "s", "medium": "m", "large": "l"}
 _COUNTS: dict[Term, float] = {"one": 1, "single": 1, "twin": 2, "double": 2, "dual": 2, "triple": 3}
 _PEAKS = frozenset({"top", "best", "max", "maximum", "peak"})
-_LIMITS = {"min": "atleast", "minimum": "atleast", "max": "atmost", "maximum": "atmost"}
+_LIMITS = {"least": "atleast", "min": "atleast", "minimum": "atleast", "max": "atmost", "maximum": "atmost"}
 _RIGID = frozenset(tokens("fixed rigid permanent"))
 _HOLDERS = frozenset(tokens("sack bag coil roll reel drum tin tub bucket pot bottle jar canister sheet tube"))
 _ROMAN: dict[float, str] = {2: "ii", 3: "iii", 4: "iv"}
@@ -62,7 +62,7 @@ def _word(word: str, before: Sequence[Term], following: Term, family: Family) ->
     known, last = knowledge(), before[-1] if before else ""
     lettered = any(term in LETTER_SIZES for v in family.variants for term in content(v.traits.get("size", "")))
     if lettered and word in _LETTERS and not family.firm_holders(word):
-        return [_LETTERS[word]]
+        return ["size", _LETTERS[word]]
     if word == "electric" and not family.holders(word) and family.rivals("corded") == family.variants:
         return ["corded"]
     if word in _PEAKS and not family.firm_holders(word) and _names_a_measure(following, family):

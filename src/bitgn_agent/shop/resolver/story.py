@@ -8,7 +8,7 @@ from bitgn_agent.shop.resolver.index import Index
 from bitgn_agent.shop.resolver.knowledge import knowledge
 from bitgn_agent.shop.resolver.lines import line_of
 from bitgn_agent.shop.resolver.spelling import unaccented
-from bitgn_agent.shop.resolver.terms import Term, respelt, terms_of, tokens
+from bitgn_agent.shop.resolver.terms import Term, content, respelt, terms_of, tokens
 
 _BREAK = re.compile(
     r"(?i)[.?!]+(?:\s|$)|[;\n]|,(?!\d)| -+ |\b(?:so|because|cos|since|as(?= (?:I|we|my|it)\b))\b"
@@ -31,6 +31,11 @@ _DEMANDS = re.compile(
     r"|(?:it|they) (?:must|should|ha(?:s|ve) to|needs? to)|prefer|looking for"
     r"|(?:'d|would) like(?! to\b)|the ones?|ones? (?:with|that)|I mean)\b"
 )
+_INSISTS = re.compile(
+    r"(?i)\b(?:(?:it|they) (?:must|should|ha(?:s|ve) to|needs?)|(?:need|want) (?:it|them) to (?:be|have|come|run|work)"
+    r"|(?:sure|only if|long as|provided|providing)(?: that)? (?:it|they)|(?:is|are) (?:a must|essential))"
+)
+_PROVISO = re.compile(r"(?i)\b(?:only if|(?:as|so) long as|provided|providing)(?: that)? (?:it|they)(?:'s|'re)? ")
 _OWNS = re.compile(
     r"(?i)\b(?:already|(?:my|our) (?:own|old|current|last)|^\W*got"
     r"|(?:I|we|I've|we've|ive) (?:do ?n[o']?t )?(?:have|own|got|had|bought)(?! to\b))\b"
@@ -78,6 +83,15 @@ def _is_personal(text: str) -> bool:
     return bool(_PERSONAL.search(unaccented(text)))
 
 
+def adds_a_wish(clause: str, unexplained: str) -> bool:
+    """Whether a clause with these unexplained words asks more of the goods: "it has to float", "steel toe please"."""
+    features = knowledge().distinctions
+    if _INSISTS.search(clause):
+        return bool(unexplained) or not features.isdisjoint(content(clause))
+    asks = len(clause.split()) < 5 or _DEMANDS.search(clause)
+    return bool(asks) and not owns(clause) and not features.isdisjoint(content(unexplained))
+
+
 def owns(clause: str) -> bool:
     """Whether a clause tells what the customer has at home."""
     return bool(_OWNS.search(clause))
@@ -85,7 +99,7 @@ def owns(clause: str) -> bool:
 
 def story_of(text: str, index: Index) -> Story:
     """The clause that names the goods and those that add to it, apart from the rest."""
-    text = unaccented(text)
+    text = _PROVISO.sub(", it must ", unaccented(text))
     clauses = [clause.strip() for clause in _BREAK.split(text) if re.search(r"\w", clause)]
     if not clauses:
         return Story(text)
@@ -101,7 +115,9 @@ def story_of(text: str, index: Index) -> Story:
         apart = sentence or narrates(clause)
         if at == head:
             continue
-        if (_DEMANDS.search(clause) and not owns(clause)) or (at > head and adjoins and not apart):
+        if ((_DEMANDS.search(clause) or _INSISTS.search(clause)) and not owns(clause)) or (
+            at > head and adjoins and not apart
+        ):
             description.append(clause)
         else:
             told.append(clause)

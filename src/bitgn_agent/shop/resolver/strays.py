@@ -115,7 +115,7 @@ def _asks_for_more(strays: set[Term], description: Description, family: Family, 
         clause = terms[start:end]
         said = meaningful(clause)
         if named and (found := strays.intersection(clause)):
-            own = not _OWN.isdisjoint(clause) or found <= known.vocabulary
+            own = not _OWN.isdisjoint(clause) or found <= known.vocabulary - known.distinctions
             use = clause[0] in ("for", "to") and own and _INSISTS.isdisjoint(clause[1:2])
             if not (use or (subject and clause[0] in _RELATIVES) or telling.intersection(clause)):
                 return True
