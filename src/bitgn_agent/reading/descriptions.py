@@ -23,6 +23,8 @@ _TRIES = 2
 _DENIAL = re.compile(r"(?i)^(?:and |but )?(?:I|we|they) (?:do not|don'?t) (?:mean|want) (?=the )")
 _OPEN = ". Some detail was not specified"
 """Stands for any remark that a choice was left open, which names no feature that the product has to have."""
+_DANGLES = re.compile(r"(?i) (?:no|not|without|or|nor)$")
+_GOES_ON = "(and (up|above|over)|or (?! not|no|is|do|does) _|comes with)"
 _MODEL = re.compile(r"[a-zA-Z]\d|\d{3}|\d.* [A-Z]\w+ [A-Z]")
 _WHOSE = re.compile(r"(?i),? (?:and )?whose ((?:\w+ ){1,4})(?:is|are|holds|equals) ")
 
@@ -42,6 +44,8 @@ def is_cut_short(sheet: Sheet) -> bool:
         return sheet.words.count("@sku") == 1 and sheet.has("$sku_denied")
     clause, after = sheet.around(at), at + 1 + (sheet.words[at + 1] == ",")
     if after < len(sheet.words) and not sheet.taken[after] and sheet.at(after, "$goes_on_describing"):
+        return True
+    if _DANGLES.search(sheet.tokens[at].value) or (not sheet.taken[at + 1] and sheet.at(at + 1, _GOES_ON)):
         return True
     left = [index for index in range(len(sheet.words)) if sheet.is_strange(index) or index in sheet.passed]
     if any(sheet.at(index, "$detail_of_goods") or re.search(r"\d", sheet.words[index]) for index in left):
@@ -217,7 +221,8 @@ def _joined(sheet: Sheet, main: Piece, others: list[Piece]) -> str:
         if is_plain and is_added and piece.tokens[0] > main.tokens[0]:
             claims += " and has " + _claim(said)
         else:
-            text += (", " if piece.sentence == sentence else ". ") + said
+            is_decimal = re.fullmatch(r"\d,\d", sheet.text[: sheet.tokens[piece.tokens[0]].start + 1][-3:])
+            text += ("," if is_decimal else ", " if piece.sentence == sentence else ". ") + said
             sentence = piece.sentence
     return _WHOSE.sub(r" and has \1", text) + (_OPEN if is_open else "") + claims
 

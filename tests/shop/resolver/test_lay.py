@@ -136,6 +136,13 @@ FAMILIES = [
         {"2": ("FFP2 20-pack", 9, 20), "3": ("FFP3 5-pack", 14, 5)},
     ),
     family("DISC", "Trenna Blitz disc", "discs", "diameter_mm", {"115": ("115 mm", 115), "180": ("180 mm", 180)}),
+    family(
+        "CHG",
+        "Cargo Plus battery charger",
+        "chargers",
+        "voltage_v lithium_mode",
+        {"5L": ("5 A lithium", 12, True), "9": ("9 A", 12, True), "24": ("24 V", 24, False)},
+    ),
 ]
 SHOP = Catalogue([product for variants in FAMILIES for product in variants])
 
@@ -202,6 +209,9 @@ SHOP = Catalogue([product for variants in FAMILIES for product in variants])
         ("the Brandvik wrench that tops out at thirty Nm", "TORQ-II"),
         ("korrin volta min 1500w", "GEN-2 GEN-3"),
         ("korrin volta max 20kg", "GEN-1 GEN-2"),
+        ("korrin volta wheels not included", "GEN-1 GEN-2"),
+        ("aquilon rinn 18mmx40m", "HOSE-C"),
+        ("cargo plus lithium capable", "CHG-5L CHG-9"),
         ("least 2000 watts from a Korrin generator", "GEN-3"),
         ("korrin volta excl 900w", "GEN-2 GEN-3"),
         ("the biggest size of Halden gloves", "GLV-L"),
@@ -238,6 +248,7 @@ def test_lay_words_find_their_variants(description, skus):
         "Halden gloves in gold",
         "regala stapel width 200cm",
         "pulmex frei ffp5",
+        "cargo plus 24v lithium",
     ],
 )
 def test_a_detail_that_fits_nothing_is_a_no(description):
@@ -272,6 +283,7 @@ def test_a_strange_word_beside_a_plain_choice_leaves_a_leaning():
         "the bare Tessmer jigsaw. It must be kosher",
         "the bare Tessmer jigsaw. My boss insists on ATEX approval",
         "bare tessmer rx4 kosher",
+        "the bare Tessmer jigsaw. A lid on it too",
         "the 20 l Dravik vacuum. I need it to run off a battery",
         "the bare Tessmer jigsaw, as long as it's waterproof",
         "the widest Regala shelving on wheels",

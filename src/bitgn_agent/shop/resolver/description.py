@@ -173,7 +173,7 @@ def _read(clause: list[Term], description: Description, brands: frozenset[str]) 
             description.unmentioned.append(Wish(subject))
         clause = _before_open_attribute(clause, alone=bool(description.wanted.terms))
     branded = not brands.isdisjoint(description.wanted.terms)
-    kept, denied = _denials(_cue_first(clause), frozenset() if branded else brands)
+    kept, denied = _denials(_cue_first(clause, brands), frozenset() if branded else brands)
     description.unwanted += [_wish(part) for run in denied for part in _split(run, ("or", "and"))]
     options = [_wish(part) for part in _split(kept, ("or",))]
     if len(options) > 1:
@@ -195,12 +195,15 @@ def _before_open_attribute(clause: list[Term], alone: bool) -> list[Term]:
     return head[:-1] if len(head) > 2 and isinstance(head[-1], str) else head
 
 
-def _cue_first(clause: list[Term]) -> list[Term]:
+def _cue_first(clause: list[Term], brands: frozenset[str]) -> list[Term]:
     """Turn "with the big kit excluded" into "without the big kit"."""
     if EXCLUDED not in clause:
         return clause
     end = clause.index(EXCLUDED)
     start = max((at + 1 for at in range(end) if clause[at] in ("with", "but")), default=0)
+    named = [term for term in meaningful(clause[end - 1 : end]) if not knowledge().is_slight(term)]
+    if named and not brands.isdisjoint(clause[start:end]):
+        start = end - 1  # Acme butt 200 l tap not included
     return [*clause[:start], NOT, *clause[start:end], "but", *clause[end + 1 :]]
 
 

@@ -149,6 +149,10 @@ class Family:
         telling = term in knowledge().features or frozenset([term]) in knowledge().suggests
         return all(any(term in lack and (telling or lack <= set(said)) for lack in v.lacks) for v in self.variants)
 
+    def is_flagged(self, term: Term) -> bool:
+        """Whether some record says outright that it lacks this."""
+        return any(term in lack for v in self.variants for lack in v.lacks)
+
     def is_legible(self) -> bool:
         """Whether each word that tells the variants apart is known, so that none can stand for a feature."""
         own = {t for v in self.variants for t in v.details if len(self.firm_holders(t)) < len(self.variants)}
@@ -184,9 +188,8 @@ class Family:
     def _is_stated(self, term: Term) -> bool:
         """Whether the records tell who has a term: in so many words, or by a word that means little else."""
         causes = [cause for cause, effects in knowledge().suggests.items() if term in effects]
-        denied = any(term in lack for v in self.variants for lack in v.lacks)
         return (
-            denied
+            self.is_flagged(term)
             or bool(self.firm_holders(term))
             or (0 < len(causes) < 4 and any(v.support(term) for v in self.variants))
         )
@@ -209,6 +212,7 @@ class Family:
         """Whether a term gives way when it contradicts the others."""
         faint = isinstance(term, str) and not any(v.support(term) for v in self.variants)
         sort = term in knowledge().materials or any(term in group for group in knowledge().rivals)
+        sort |= self.is_flagged(term) and term not in knowledge().goods | knowledge().parts
         idle = self._goes_without_saying(term) and not (sort and self.firm_holders(term))
         return faint or idle or term in knowledge().loose or term in knowledge().vague
 

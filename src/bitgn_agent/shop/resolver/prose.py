@@ -74,7 +74,8 @@ class _Shelf:
         answer = choose(description, family, self.excluded)
         if has_idle_clause(description, family, _variants(answer, family)):
             return self._doubt([family])
-        if not (strays := _strays(description, family)):
+        strays = _strays(description, family)
+        if not strays or (browsing and knowledge().everyday.issuperset(strays)):
             return answer
         harmless = isinstance(answer, One) and are_harmless(
             strays, description, family, _variants(answer, family)[0], self.index

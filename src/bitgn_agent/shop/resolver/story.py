@@ -29,13 +29,14 @@ _DEMANDS = re.compile(
     r"(?i)\b(?:(?:need|want)s?(?! (?:to|some|(?:it|them|one|this) (?:for|to))\b)"
     r"|(?:must|should|(?:ha(?:s|ve)|needs?|got) to) (?:be|have|come|include)"
     r"|(?:it|they) (?:must|should|ha(?:s|ve) to|needs? to)|prefer|looking for"
-    r"|(?:'d|would) like(?! to\b)|the ones?|ones? (?:with|that)|I mean)\b"
+    r"|(?:'d|would) like(?! to\b)|the ones?|ones? (?:with|that)|I mean|(?:too|as well)$)\b"
 )
 _INSISTS = re.compile(
     r"(?i)\b(?:(?:it|they) (?:must|should|ha(?:s|ve) to|needs?)|(?:need|want) (?:it|them) to (?:be|have|come|run|work)"
     r"|(?:sure|only if|long as|provided|providing)(?: that)? (?:it|they)|(?:is|are) (?:a must|essential))"
 )
 _PROVISO = re.compile(r"(?i)\b(?:only if|(?:as|so) long as|provided|providing)(?: that)? (?:it|they)(?:'s|'re)? ")
+_LACKS = re.compile(r"(?i)n[o']?t (?:have|own|got)\b|\b(?:have|own|got) no\b")
 _OWNS = re.compile(
     r"(?i)\b(?:already|(?:my|our) (?:own|old|current|last)|^\W*got"
     r"|(?:I|we|I've|we've|ive) (?:do ?n[o']?t )?(?:have|own|got|had|bought)(?! to\b))\b"
@@ -88,8 +89,10 @@ def adds_a_wish(clause: str, unexplained: str) -> bool:
     features = knowledge().distinctions
     if _INSISTS.search(clause):
         return bool(unexplained) or not features.isdisjoint(content(clause))
+    if owns(clause):  # What they do not have yet, they need.
+        return bool(_LACKS.search(clause)) and not (features | knowledge().goods).isdisjoint(content(unexplained))
     asks = len(clause.split()) < 5 or _DEMANDS.search(clause)
-    return bool(asks) and not owns(clause) and not features.isdisjoint(content(unexplained))
+    return bool(asks) and not features.isdisjoint(content(unexplained))
 
 
 def owns(clause: str) -> bool:

@@ -115,7 +115,7 @@ def _asks_for_more(strays: set[Term], description: Description, family: Family, 
         clause = terms[start:end]
         said = meaningful(clause)
         if named and (found := strays.intersection(clause)):
-            own = not _OWN.isdisjoint(clause) or found <= known.vocabulary - known.distinctions
+            own = not _OWN.isdisjoint(clause) or (found <= known.vocabulary and not any(map(_is_a_sort, found)))
             use = clause[0] in ("for", "to") and own and _INSISTS.isdisjoint(clause[1:2])
             if not (use or (subject and clause[0] in _RELATIVES) or telling.intersection(clause)):
                 return True
@@ -172,6 +172,10 @@ def has_idle_clause(description: Description, family: Family, chosen: Pool) -> b
 
 def _beside(term: Term, telling: set[Term], description: Description) -> bool:
     return any(term in use and not telling.isdisjoint(use) for use in description.uses)
+
+
+def _is_a_sort(term: Term) -> bool:
+    return any(term in group for group in knowledge().rivals)
 
 
 def _is_substantial(term: Term) -> bool:

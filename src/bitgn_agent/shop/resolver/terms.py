@@ -27,6 +27,7 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Any]] = [
             r"(?:(?<![\w./-])(\d)[ -])?(?<![\d/])([1357])/(2|4|8|16)(?![\d/])",
             lambda m: str(int(m[1] or 0) + int(m[2]) / int(m[3])),
         ),
+        (r"(?<=\d)(mm|cm|m)x(?=\d)", r"\1 x "),
         (r"\bo(?=\d\d)", " "),  # ø125
         (r"(?i)\b(?:within|between|anywhere from) ([\d.]{1,8} ?[a-z]{0,6}?)(?:-| to )(?=\d)", r"between \1 and "),
         (r"(?i)(\d ?[a-z]{1,6}) ?(?:\+|plus)(?= ?(?:[,.?]|$))", r"\1 or more"),

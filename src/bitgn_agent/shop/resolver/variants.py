@@ -174,4 +174,9 @@ def _tells(term: Term, family: Family) -> bool:
     first, *others = family.variants
     constant = [value for key, value in first.traits.items() if all(v.traits.get(key) == value for v in others)]
     in_every_name = all(v.support(term) == NAMED for v in family.variants)
-    return not (in_every_name or term in family.kind or any(term in value.split() for value in constant))
+    return not (
+        in_every_name
+        or family.is_flagged(term)
+        or term in family.kind
+        or any(term in value.split() for value in constant)
+    )
