@@ -283,6 +283,8 @@ def test_a_strange_word_beside_a_plain_choice_leaves_a_leaning():
         "the bare Tessmer jigsaw. It must be kosher",
         "the bare Tessmer jigsaw. My boss insists on ATEX approval",
         "bare tessmer rx4 kosher",
+        "trenna blitz 180mm granite",
+        "washable Pulmex FFP3 mask",
         "the bare Tessmer jigsaw. A lid on it too",
         "the 20 l Dravik vacuum. I need it to run off a battery",
         "the bare Tessmer jigsaw, as long as it's waterproof",

@@ -110,6 +110,8 @@ def _asks_for_more(strays: set[Term], description: Description, family: Family, 
     """
     known, terms, make = knowledge(), description.terms, family.variants[0].name[0]
     starts = [at for at, term in enumerate(terms) if not at or term in _OPENERS]
+    if any(a in strays and a in known.distinctions and b == make for a, b in pairwise(terms)):
+        return True  # a washable Acme mask
     named, subject = False, False
     for start, end in pairwise([*starts, len(terms)]):
         clause = terms[start:end]
@@ -119,7 +121,7 @@ def _asks_for_more(strays: set[Term], description: Description, family: Family, 
             use = clause[0] in ("for", "to") and own and _INSISTS.isdisjoint(clause[1:2])
             if not (use or (subject and clause[0] in _RELATIVES) or telling.intersection(clause)):
                 return True
-        elif any(term not in known.vocabulary for term in strays.intersection(said) if str(term)[:3] != str(make)[:3]):
+        elif any(_may_qualify(term, make) for term in strays.intersection(said)):
             return True
         subject = named and (bool(telling.intersection(said)) or (subject and not said))
         named |= any(term in family.kind or term == make for term in clause)
@@ -172,6 +174,13 @@ def has_idle_clause(description: Description, family: Family, chosen: Pool) -> b
 
 def _beside(term: Term, telling: set[Term], description: Description) -> bool:
     return any(term in use and not telling.isdisjoint(use) for use in description.uses)
+
+
+def _may_qualify(term: Term, make: Term) -> bool:
+    """Whether a word beside the name of the goods may be a feature: a strange word but a pet name, or a material."""
+    known = knowledge()
+    strange = term not in known.vocabulary and str(term)[:3] != str(make)[:3]
+    return strange or term in known.materials
 
 
 def _is_a_sort(term: Term) -> bool:
