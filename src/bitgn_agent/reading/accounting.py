@@ -23,7 +23,7 @@ def account(sheet: Sheet, changes: bool) -> None:
     for hit in sheet.hits(*sheet.entry.alarms, *(shared("never_in_a_change") if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
-    for hit in sheet.hits(*shared("hands_off") if _is_strict(sheet, changes) else ()):
+    for hit in sheet.hits(*shared(*("taken_back",) * changes, *("hands_off",) * _is_strict(sheet, changes))):
         raise Unread(f'"{sheet.source(hit.span)[:160]}" forbids the change')
     _take_remarks(sheet, changes)
     if sheet.entry.settled and not changes:
@@ -84,7 +84,8 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
             asked, tells = True, False
         elif tells:
             _check_background(sheet, clause, changes)
-            if changes and asked and clause.strange and not continues and not _gives_a_reason(sheet, clause):
+            needs_a_reason = not continues if asked else _introduces(sheet, clause)
+            if changes and clause.strange and needs_a_reason and not _gives_a_reason(sheet, clause):
                 raise _unread(sheet, clause.strange[0], clause.span)
         elif not understood:
             raise _unread(sheet, clause.strange[0], clause.span)
@@ -156,10 +157,23 @@ def _check_background(sheet: Sheet, clause: Clause, changes: bool) -> None:
     sheet.unexamined += sum(map(sheet.is_strange, clause.span))
 
 
+def _introduces(sheet: Sheet, clause: Clause) -> bool:
+    """Whether the clause runs on to a colon. What follows may then be only quoted, as after "Proofread this:"."""
+    order = min((cue.start for cue in sheet.cues() if cue.start > clause.span.stop), default=len(sheet.words))
+    marks = (sheet.source(range(at, at + 1)) for at in range(clause.span.stop, order) if sheet.words[at] in MARKS)
+    return ":" in next((mark for mark in marks if mark.strip() != ","), "")
+
+
 def _gives_a_reason(sheet: Sheet, clause: Clause) -> bool:
-    """Whether a remark after an order explains it, urges it or tells a story. Any other may take it back."""
-    sentence = sheet.part(range(clause.span.start, sheet.around(clause.span.start, (".", "?")).stop))
-    return sheet.words[clause.span.start - 1] in word_set("so because since as") or sentence.has("$reason")
+    """Whether a remark on an order explains it, urges it or tells a story. Any other may take it back."""
+    span = range(clause.span.start, sheet.around(clause.span.start, (".", "?")).stop)
+    sentence = clause.line if _introduces(sheet, clause) else sheet.part(span)
+    if sheet.words[clause.span.start - 1] in word_set("so because since as") or sentence.has("$reason"):
+        return True
+    if _introduces(sheet, clause) and sentence.has("$headline"):
+        return True
+    # A story has things in it; "I withdraw that" has only its verb.
+    return sentence.has("$story") and (sum(map(sheet.is_strange, span)) > 1 or sentence.has("$substance"))
 
 
 def _is_order(sheet: Sheet, clause: Clause, tells: bool) -> bool:
