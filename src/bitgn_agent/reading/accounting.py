@@ -84,7 +84,7 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
             asked, tells = True, False
         elif tells:
             _check_background(sheet, clause, changes)
-            needs_a_reason = not continues if asked else _introduces(sheet, clause)
+            needs_a_reason = not continues if asked else _colon_after(sheet, clause) > 0
             if changes and clause.strange and needs_a_reason and not _gives_a_reason(sheet, clause):
                 raise _unread(sheet, clause.strange[0], clause.span)
         elif not understood:
@@ -157,23 +157,25 @@ def _check_background(sheet: Sheet, clause: Clause, changes: bool) -> None:
     sheet.unexamined += sum(map(sheet.is_strange, clause.span))
 
 
-def _introduces(sheet: Sheet, clause: Clause) -> bool:
-    """Whether the clause runs on to a colon. What follows may then be only quoted, as after "Proofread this:"."""
+def _colon_after(sheet: Sheet, clause: Clause) -> int:
+    """Where the clause runs on to a colon, or 0. What follows one may be only quoted, as after "Proofread this:"."""
     order = min((cue.start for cue in sheet.cues() if cue.start > clause.span.stop), default=len(sheet.words))
-    marks = (sheet.source(range(at, at + 1)) for at in range(clause.span.stop, order) if sheet.words[at] in MARKS)
-    return ":" in next((mark for mark in marks if mark.strip() != ","), "")
+    marks = {at: sheet.source(range(at, at + 1)) for at in range(clause.span.stop, order) if sheet.words[at] in MARKS}
+    end = next((at for at, mark in marks.items() if mark.strip() != ","), 0)
+    return end if ":" in marks.get(end, "") else 0
 
 
 def _gives_a_reason(sheet: Sheet, clause: Clause) -> bool:
     """Whether a remark on an order explains it, urges it or tells a story. Any other may take it back."""
-    span = range(clause.span.start, sheet.around(clause.span.start, (".", "?")).stop)
-    sentence = clause.line if _introduces(sheet, clause) else sheet.part(span)
-    if sheet.words[clause.span.start - 1] in word_set("so because since as") or sentence.has("$reason"):
+    colon = _colon_after(sheet, clause)
+    span = range(clause.span.start, colon or sheet.around(clause.span.start, (".", "?")).stop)
+    remark = sheet.part(span)
+    if sheet.words[span.start - 1] in word_set("so because since as") or remark.has("$reason"):
         return True
-    if _introduces(sheet, clause) and sentence.has("$headline"):
+    if colon and remark.has("$headline"):
         return True
     # A story has things in it; "I withdraw that" has only its verb.
-    return sentence.has("$story") and (sum(map(sheet.is_strange, span)) > 1 or sentence.has("$substance"))
+    return remark.has("$story") and (sum(map(sheet.is_strange, span)) > 1 or remark.has("$substance"))
 
 
 def _is_order(sheet: Sheet, clause: Clause, tells: bool) -> bool:
