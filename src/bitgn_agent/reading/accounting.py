@@ -25,6 +25,8 @@ def account(sheet: Sheet, changes: bool) -> None:
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
     for hit in sheet.hits(*shared(*("taken_back",) * changes, *("hands_off",) * _is_strict(sheet, changes))):
         raise Unread(f'"{sheet.source(hit.span)[:160]}" forbids the change')
+    if changes:
+        _check_lead_ins(sheet)
     _take_remarks(sheet, changes)
     if sheet.entry.settled and not changes:
         _check_settled(sheet)
@@ -35,6 +37,14 @@ def account(sheet: Sheet, changes: bool) -> None:
 def _is_strict(sheet: Sheet, changes: bool) -> bool:
     """Whether the job changes a record or deletes, as opposed to answering or writing the report that it names."""
     return changes and not sheet.entry.tolerance
+
+
+def _check_lead_ins(sheet: Sheet) -> None:
+    """Unknown words that speak of "this" before a colon may ask for something else to be done with the order."""
+    first = min((cue.start for cue in sheet.cues()), default=0)
+    for clause in _clauses(sheet, changes=True):
+        if clause.span.stop <= first and clause.strange and clause.line.has("$pointer") and _colon_after(sheet, clause):
+            raise _unread(sheet, clause.strange[0], clause.span)
 
 
 def _take_remarks(sheet: Sheet, changes: bool) -> None:
