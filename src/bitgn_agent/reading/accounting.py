@@ -94,8 +94,7 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
             asked, tells = True, False
         elif tells:
             _check_background(sheet, clause, changes)
-            needs_a_reason = not continues if asked else _colon_after(sheet, clause) > 0
-            if changes and clause.strange and needs_a_reason and not _gives_a_reason(sheet, clause):
+            if changes and clause.strange and _may_take_back(sheet, clause, asked, continues):
                 raise _unread(sheet, clause.strange[0], clause.span)
         elif not understood:
             raise _unread(sheet, clause.strange[0], clause.span)
@@ -173,6 +172,15 @@ def _colon_after(sheet: Sheet, clause: Clause) -> int:
     marks = {at: sheet.source(range(at, at + 1)) for at in range(clause.span.stop, order) if sheet.words[at] in MARKS}
     end = next((at for at, mark in marks.items() if mark.strip() != ","), 0)
     return end if ":" in marks.get(end, "") else 0
+
+
+def _may_take_back(sheet: Sheet, clause: Clause, asked: bool, continues: bool) -> bool:
+    """Whether a remark with unknown words could undo an order. One on the order itself has to speak for it."""
+    only_names = all(_is_name(sheet, index) for index in clause.strange)
+    if clause.line.has("$on_the_order") and not (only_names or clause.line.has("$support")):
+        return True
+    needs_a_reason = not continues if asked else _colon_after(sheet, clause) > 0
+    return needs_a_reason and not _gives_a_reason(sheet, clause)
 
 
 def _gives_a_reason(sheet: Sheet, clause: Clause) -> bool:
