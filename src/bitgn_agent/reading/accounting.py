@@ -176,7 +176,7 @@ def _colon_after(sheet: Sheet, clause: Clause) -> int:
 
 def _may_take_back(sheet: Sheet, clause: Clause, asked: bool, continues: bool) -> bool:
     """Whether a remark with unknown words could undo an order. One on the order itself has to speak for it."""
-    only_names = all(_is_name(sheet, index) for index in clause.strange)
+    only_names = all(_is_name(sheet, index) or sheet.words[index] == "again" for index in clause.strange)
     if clause.line.has("$on_the_order") and not (only_names or clause.line.has("$support")):
         return True
     needs_a_reason = not continues if asked else _colon_after(sheet, clause) > 0
