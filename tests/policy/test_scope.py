@@ -79,6 +79,8 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (CHECKOUT, "Do not run checkout on {today.day} {today:%B}."),
         (CHECKOUT, "Checkout is paused for the audit, and resumes on {soon}."),
         (CHECKOUT, "Take no large orders until this notice is withdrawn."),
+        (CHECKOUT, "No orders at {away}. Other branches follow the same rule."),
+        (CHECKOUT, "No orders at {away}. Other branches apply this notice."),
         (CHECKOUT, "No orders before {soon}."),
         (CHECKOUT, "The auditors come on {soon}. Do not check out baskets."),
         (CHECKOUT, "On {recent} we found a fault. Do not check out baskets."),

@@ -45,7 +45,8 @@ def halts(text: str) -> bool:
 
 def reassures(sentence: str) -> bool:
     """Whether it says only that everything else goes on as before."""
-    return bool(cue("as_before").search(sentence)) and not words(sentence) - known("common", "as_before")
+    says = cue("as_before").search(sentence) and not cue("likewise").search(sentence)
+    return bool(says) and not words(sentence) - known("common", "as_before")
 
 
 def is_idle(sentence: str) -> bool:
