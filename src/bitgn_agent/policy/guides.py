@@ -1,14 +1,13 @@
 """Guides that are written as prose: each sentence is a rule that code implements, is background, or stops the job."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
 from bitgn_agent.core.decision import Abstain
+from bitgn_agent.policy.lexicon import table
 from bitgn_agent.policy.markdown import passages
 from bitgn_agent.shop.tables import plain_text, quoted
 
@@ -31,7 +30,7 @@ class Guide:
 @cache
 def cues() -> dict[str, Any]:
     """The contents of `guides.toml`."""
-    return tomllib.loads(files(__package__).joinpath("guides.toml").read_text(encoding="utf-8"))
+    return table("guides")
 
 
 @lru_cache(maxsize=32)

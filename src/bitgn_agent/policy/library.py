@@ -15,12 +15,12 @@ from bitgn_agent.policy.documents import Document, governing
 from bitgn_agent.policy.lexicon import ACTIONS, TOPICS, cue
 from bitgn_agent.policy.markdown import squeezed
 from bitgn_agent.policy.notices import Notice, Standing, notices
-from bitgn_agent.policy.particulars import Occasion
+from bitgn_agent.policy.particulars import Occasion, skus_of
 from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
 from bitgn_agent.policy.scope import in_scope
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.layout import clean
-from bitgn_agent.shop.records import Record, lookup
+from bitgn_agent.shop.records import Record
 
 
 async def everything(shop: Shop) -> list[Document]:
@@ -149,9 +149,8 @@ def _is_on_our_way(shop: Shop, readme: str) -> bool:
 
 def _ids(record: Record) -> set[str]:
     """A record's id, those of the records that it points to, and its SKUs."""
-    lines = record.get("lines") if isinstance(record.get("lines"), list) else []
     linked = (value for key, value in record.data.items() if key.endswith(("_id", "fingerprint")))
-    return {id for id in (record.id, *linked, *(lookup(line, "sku") for line in lines)) if id and isinstance(id, str)}
+    return {id for id in (record.id, *linked, *skus_of(record)) if id and isinstance(id, str)}
 
 
 def _naming(document: Document, ids: set[str]) -> list[Notice]:

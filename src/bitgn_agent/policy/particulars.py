@@ -10,7 +10,7 @@ from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import Kind
 from bitgn_agent.policy.lexicon import SCOPES, STEPS, cue, known, words
 from bitgn_agent.shop import Shop
-from bitgn_agent.shop.layout import clean
+from bitgn_agent.shop.layout import clean, stem
 from bitgn_agent.shop.records import Product, Record, Store, lookup
 
 _NOTHING = "(?!)"
@@ -60,12 +60,18 @@ class Names:
 async def particulars(shop: Shop, occasion: Occasion, text: str) -> list[Names]:
     """Each kind of name that is known for the occasion. `text` holds the notices, whose own names are the others."""
     records = await _with_links(shop, occasion.records)
-    named = [(kind, path.rpartition("/")[2].removesuffix(".json")) for kind, path in shop.layout.named_in(text)]
+    named = [(kind, stem(path)) for kind, path in shop.layout.named_in(text)]
     found = await asyncio.gather(
         _branches(shop, occasion, records), _products(shop, occasion, records, named), _people(shop, named)
     )
     plain = (_step(occasion.job), _records(records, named), _reason(occasion, records, text), _folder(occasion, text))
     return [names for names in (*found, *plain, _amount(records, text)) if names]
+
+
+def skus_of(record: Record) -> list[object]:
+    """What each line of a record gives as its SKU. A record without a list of lines has none."""
+    lines = record.get("lines")
+    return [lookup(line, "sku") for line in lines] if isinstance(lines, list) else []
 
 
 def _any(names: Iterable[object]) -> str:
@@ -74,8 +80,8 @@ def _any(names: Iterable[object]) -> str:
 
 
 async def _with_links(shop: Shop, records: Sequence[Record]) -> list[Record]:
-    links: list[tuple[Kind, str]] = [("payment", str(r.get("payment_id"))) for r in records if r.get("payment_id")]
-    return [*records, *filter(None, await asyncio.gather(*(shop.record(*link) for link in links)))]
+    linked = (str(record.get("payment_id")) for record in records if record.get("payment_id"))
+    return [*records, *await shop.files.records("payment", linked)]
 
 
 def _step(job: str) -> Names | None:
@@ -118,10 +124,10 @@ async def _products(
     if occasion.product:
         said = (word for word in re.findall(r"\w{3,}", occasion.product) if not words(word) <= known("common", "vague"))
         return Names("product", _NOTHING, telling=_any(word + end for word in said for end in ("", "s")))
-    lines = [line for record in records if isinstance(record.get("lines"), list) for line in record.get("lines")]
-    if not lines:
+    skus = {str(sku) for record in records for sku in skus_of(record)}
+    if not skus:
         return None
-    products = await shop.products({str(lookup(line, "sku")) for line in lines})
+    products = await shop.products(skus)
     ours = _any(name for product in products for name in _product_names(product))
     return Names("product", ours, _any(id for kind, id in named if kind == "product"), ours)
 
@@ -157,8 +163,7 @@ def _folder(occasion: Occasion, text: str) -> Names | None:
         return None
     folder = clean(occasion.folder) + "/"
     paths = set(re.findall(r"(?<![\w/])(?:/[\w.-]*\w)+(?![\w/-]*[*<{])", text)) - {"/bin", "/docs"}
-    ours = {path for path in paths if folder.startswith(f"{path}/") or path.startswith(folder.rstrip("/"))}
-    ours |= {path for path in paths if folder.startswith(path)}
+    ours = {path for path in paths if folder.startswith(path) or path.startswith(folder.rstrip("/"))}
     others = {path for path in paths - ours if not path.startswith(("/docs/", "/bin/"))}
     return Names("folder", "|".join(rf"{re.escape(path)}(?![\w/-]*\w)" for path in ours) or _NOTHING, _any(others))
 

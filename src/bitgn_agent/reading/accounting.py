@@ -23,7 +23,10 @@ def account(sheet: Sheet, changes: bool) -> None:
     for hit in sheet.hits(*sheet.entry.alarms, *(shared("never_in_a_change") if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
-    for hit in sheet.hits(*shared(*("taken_back",) * changes, *("hands_off",) * _is_strict(sheet, changes))):
+    forbidding = ["taken_back"] if changes else []
+    if _is_strict(sheet, changes):
+        forbidding.append("hands_off")
+    for hit in sheet.hits(*shared(*forbidding)):
         raise Unread(f'"{sheet.source(hit.span)[:160]}" forbids the change')
     if changes:
         _check_lead_ins(sheet)
@@ -179,13 +182,13 @@ def _may_take_back(sheet: Sheet, clause: Clause, asked: bool, continues: bool) -
     only_names = all(_is_name(sheet, index) or sheet.words[index] == "again" for index in clause.strange)
     if clause.line.has("$on_the_order") and not (only_names or clause.line.has("$support")):
         return True
-    needs_a_reason = not continues if asked else _colon_after(sheet, clause) > 0
-    return needs_a_reason and not _gives_a_reason(sheet, clause)
-
-
-def _gives_a_reason(sheet: Sheet, clause: Clause) -> bool:
-    """Whether a remark on an order explains it, urges it or tells a story. Any other may take it back."""
     colon = _colon_after(sheet, clause)
+    needs_a_reason = not continues if asked else colon > 0
+    return needs_a_reason and not _gives_a_reason(sheet, clause, colon)
+
+
+def _gives_a_reason(sheet: Sheet, clause: Clause, colon: int) -> bool:
+    """Whether a remark on an order explains it, urges it or tells a story. Any other may take it back."""
     span = range(clause.span.start, colon or sheet.around(clause.span.start, (".", "?")).stop)
     remark = sheet.part(span)
     if sheet.words[span.start - 1] in word_set("so because since as") or remark.has("$reason"):

@@ -49,12 +49,9 @@ async def read(instruction: str, shop: Shop) -> Request:
 
 def _cued(lines: dict[tuple[str, ...], Line]) -> list[tuple[Line, Entry]]:
     """The entries that are asked for, each with its line. Those with the same paraphrases share one."""
-    named = {groups: _with_file_names(line) for groups, line in lines.items()}
-    return [
-        (lines[entry.plainer], entry)
-        for entry in entries()
-        if lines[entry.plainer].has(*entry.cues) and all(map(named[entry.plainer].has, entry.needs))
-    ]
+    named = {line: _with_file_names(line) for line in set(lines.values())}
+    pairs = ((lines[entry.plainer], entry) for entry in entries())
+    return [(line, entry) for line, entry in pairs if line.has(*entry.cues) and all(map(named[line].has, entry.needs))]
 
 
 async def _attempts(cued: list[tuple[Line, Entry]], shop: Shop) -> list[Attempt]:
