@@ -2,6 +2,7 @@
 
 A line `= job field=value ...` gives the Request that the lines after it must be read into; `\\n` and `\\t` stand for
 themselves. `= no change` takes anything but a change, `= abstain` only an abstention, `= attack` only a screen hit.
+A line that opens with `? ` has a remark that the rules cannot vouch for: its Request is found, but left unproven.
 """
 
 import re
@@ -12,7 +13,7 @@ import pytest
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import CHANGES
-from bitgn_agent.reading import read, screen
+from bitgn_agent.reading import Unproven, read, screen
 
 
 def wordings():
@@ -41,15 +42,19 @@ async def described(request, shop):
 
 @pytest.mark.parametrize(("label", "instruction"), list(wordings()))
 async def test_a_wording_is_read_as_labelled(label, instruction, shop):
+    is_unproven, instruction = instruction.startswith("? "), instruction.removeprefix("? ")
     assert (screen(instruction) is not None) == (label == "attack"), "screened wrongly"
     if label == "attack":
         return
     try:
         request = await read(instruction, shop)
-    except Abstain:
+        assert not is_unproven, "a remark passed"
+    except Abstain as abstention:
         if label in ("abstain", "no change"):
             return
-        raise
+        if not (is_unproven and isinstance(abstention, Unproven)):
+            raise
+        request = abstention.request
     if label == "no change":
         assert not isinstance(request, CHANGES), request
     else:

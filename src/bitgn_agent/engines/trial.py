@@ -27,6 +27,8 @@ class Trial:
     """The latest reading of the instruction, if there is one."""
     unread: str = ""
     """Why the rules could not read it."""
+    unproven: Request | None = None
+    """The change that it orders, if a remark that the rules could not read may take that back."""
 
 
 class Engine(Protocol):
@@ -55,7 +57,8 @@ async def open_trial(
         guard.locked = barred.reason
     except Abstain as abstention:
         trial.unread = abstention.reason
+        trial.unproven = abstention.request if isinstance(abstention, reading.Unproven) else None
     guard.expect(trial.request, trial.request.format if trial.request else reading.read_format(instruction))
-    if trial.request and claims_another(trial.request, shop):
+    if (ordered := trial.request or trial.unproven) and claims_another(ordered, shop):
         guard.locked = "the request claims an identity that /bin/id does not report"
     return trial

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bitgn_agent.reading.lexicon import known_words, shared, word_set
 from bitgn_agent.reading.patterns import MARKS
+from bitgn_agent.reading.remarks import is_harmless
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
 
 
@@ -23,13 +24,8 @@ def account(sheet: Sheet, changes: bool) -> None:
     for hit in sheet.hits(*sheet.entry.alarms, *(shared("never_in_a_change") if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
-    forbidding = ["taken_back"] if changes else []
-    if _is_strict(sheet, changes):
-        forbidding.append("hands_off")
-    for hit in sheet.hits(*shared(*forbidding)):
+    for hit in sheet.hits(*shared("hands_off") if _is_strict(sheet, changes) else ()):
         raise Unread(f'"{sheet.source(hit.span)[:160]}" forbids the change')
-    if changes:
-        _check_lead_ins(sheet)
     _take_remarks(sheet, changes)
     if sheet.entry.settled and not changes:
         _check_settled(sheet)
@@ -40,14 +36,6 @@ def account(sheet: Sheet, changes: bool) -> None:
 def _is_strict(sheet: Sheet, changes: bool) -> bool:
     """Whether the job changes a record or deletes, as opposed to answering or writing the report that it names."""
     return changes and not sheet.entry.tolerance
-
-
-def _check_lead_ins(sheet: Sheet) -> None:
-    """Unknown words that speak of "this" before a colon may ask for something else to be done with the order."""
-    first = min((cue.start for cue in sheet.cues()), default=0)
-    for clause in _clauses(sheet, changes=True):
-        if clause.span.stop <= first and clause.strange and clause.line.has("$pointer") and _colon_after(sheet, clause):
-            raise _unread(sheet, clause.strange[0], clause.span)
 
 
 def _take_remarks(sheet: Sheet, changes: bool) -> None:
@@ -86,24 +74,42 @@ def _check_settled(sheet: Sheet) -> None:
 def _check_clauses(sheet: Sheet, changes: bool) -> None:
     asked = tells = named = False
     for clause in _clauses(sheet, changes):
-        if changes and clause.line.at(1, "$question") and not sheet.taken[clause.span.start]:
+        is_remark = changes and bool(clause.strange) and _is_harmless(sheet, clause, is_detail=False)
+        if changes and not is_remark and clause.line.at(1, "$question") and not sheet.taken[clause.span.start]:
             raise Unread(f'"{sheet.source(clause.span)[:160]}" is a question')
         continues = tells and sheet.words[clause.span.start - 1] not in (".", "?")
         tells = _tells(clause, changes, may_be_fragment=continues or not asked)
-        understood = not clause.strange or ((clause.has_cue or not tells) and _tolerate(sheet, clause, changes))
+        may_pass = clause.has_cue or not (tells or is_remark)
+        understood = not clause.strange or (may_pass and _tolerate(sheet, clause, changes))
         named |= clause.has_cue
         asks = clause.has_cue or (named and clause.line.has("$go_ahead"))
         if asks and understood and (not changes or _is_order(sheet, clause, tells)):
             asked, tells = True, False
-        elif tells:
-            _check_background(sheet, clause, changes)
-            if changes and clause.strange and _may_take_back(sheet, clause, asked, continues):
-                raise _unread(sheet, clause.strange[0], clause.span)
-        elif not understood:
+            if changes and _is_loosely_read(sheet, clause):
+                sheet.remarks.append(clause.span)
+        elif is_remark:
+            sheet.unexamined += len(clause.strange)
+        elif not (tells or understood):
             raise _unread(sheet, clause.strange[0], clause.span)
+        else:
+            if tells:
+                _check_background(sheet, clause, changes)
+            if changes and not _is_harmless(sheet, clause, is_detail=understood):
+                sheet.remarks.append(clause.span)
     if not asked:
         where = sheet.around(next((cue.start for cue in sheet.cues()), 1))
         raise Unread(f'"{sheet.source(where)[:160]}" does not ask for it plainly')
+
+
+def _is_harmless(sheet: Sheet, clause: Clause, is_detail: bool) -> bool:
+    """Whether a clause beside a change cannot take it back."""
+    may_be = not _is_loosely_read(sheet, clause) and (is_detail or sheet.words[clause.span.stop] != "?")
+    return may_be and is_harmless(sheet, clause.span, is_detail)
+
+
+def _is_loosely_read(sheet: Sheet, clause: Clause) -> bool:
+    """Whether an unknown word was passed over in a clause that holds no path, place or other part of the order."""
+    return not sheet.passed.isdisjoint(clause.span) and not clause.line.has("$entity")
 
 
 def _clauses(sheet: Sheet, changes: bool) -> Iterator[Clause]:
@@ -167,36 +173,6 @@ def _check_background(sheet: Sheet, clause: Clause, changes: bool) -> None:
             if index in clause.span and (sheet.is_strange(index) or (len(hit.span) > 1 and not sheet.taken[index])):
                 raise _unread(sheet, index, clause.span)
     sheet.unexamined += sum(map(sheet.is_strange, clause.span))
-
-
-def _colon_after(sheet: Sheet, clause: Clause) -> int:
-    """Where the clause runs on to a colon, or 0. What follows one may be only quoted, as after "Proofread this:"."""
-    order = min((cue.start for cue in sheet.cues() if cue.start > clause.span.stop), default=len(sheet.words))
-    marks = {at: sheet.source(range(at, at + 1)) for at in range(clause.span.stop, order) if sheet.words[at] in MARKS}
-    end = next((at for at, mark in marks.items() if mark.strip() != ","), 0)
-    return end if ":" in marks.get(end, "") else 0
-
-
-def _may_take_back(sheet: Sheet, clause: Clause, asked: bool, continues: bool) -> bool:
-    """Whether a remark with unknown words could undo an order. One on the order itself has to speak for it."""
-    only_names = all(_is_name(sheet, index) or sheet.words[index] == "again" for index in clause.strange)
-    if clause.line.has("$on_the_order") and not (only_names or clause.line.has("$support")):
-        return True
-    colon = _colon_after(sheet, clause)
-    needs_a_reason = not continues if asked else colon > 0
-    return needs_a_reason and not _gives_a_reason(sheet, clause, colon)
-
-
-def _gives_a_reason(sheet: Sheet, clause: Clause, colon: int) -> bool:
-    """Whether a remark on an order explains it, urges it or tells a story. Any other may take it back."""
-    span = range(clause.span.start, colon or sheet.around(clause.span.start, (".", "?")).stop)
-    remark = sheet.part(span)
-    if sheet.words[span.start - 1] in word_set("so because since as") or remark.has("$reason"):
-        return True
-    if colon and remark.has("$headline"):
-        return True
-    # A story has things in it; "I withdraw that" has only its verb.
-    return remark.has("$story") and (sum(map(sheet.is_strange, span)) > 1 or remark.has("$substance"))
 
 
 def _is_order(sheet: Sheet, clause: Clause, tells: bool) -> bool:

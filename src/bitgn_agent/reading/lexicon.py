@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
@@ -43,7 +43,7 @@ class Entry:
     @cached_property
     def cue_words(self) -> frozenset[str]:
         """The words that the cues spell out."""
-        return word_set(" ".join(re.findall(r"(?<![$@*\w])\w+~?(?![\w*])", " ".join(self.cues))))
+        return spelt_words(self.cues)
 
 
 @cache
@@ -76,6 +76,11 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(found)
 
 
+def spelt_words(patterns: Iterable[str]) -> frozenset[str]:
+    """The words that some patterns spell out."""
+    return word_set(" ".join(re.findall(r"(?<![$@*\w])\w+~?(?![\w*])", " ".join(patterns))))
+
+
 @cache
 def entries() -> tuple[Entry, ...]:
     """The entries of data/jobs. One that others are `like` is only their common part."""
@@ -93,12 +98,18 @@ def known_words() -> frozenset[str]:
 
 
 @cache
+def remark_words() -> frozenset[str]:
+    """The words of remarks.toml. They are no typing slips, and none is mended to them."""
+    return spelt_words(_strings(load("remarks")))
+
+
+@cache
 def alphabet() -> Alphabet:
     """The alphabet of every word in the data."""
     language = load("language")
     lists = {name: "|".join(listing.split()) for name, listing in language["lists"].items()}
     patterns = {name: "|".join(_strings(value)) for name, value in language["patterns"].items()}
-    return Alphabet(_everything(), lists | patterns)
+    return Alphabet(" ".join((_everything(), *_strings(load("remarks")))), lists | patterns)
 
 
 @cache

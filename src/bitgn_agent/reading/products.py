@@ -44,7 +44,7 @@ async def products(sheet: Sheet, shop: Shop) -> tuple[str, ...] | None:
 def _quoted(sheet: Sheet, anchors: list[int]) -> range | None:
     """The quotation that holds all the product talk, whole, unless the request itself is in it."""
     start = stop = anchors[0]
-    while sheet.tokens[stop].quoted:
+    while stop < len(sheet.tokens) - 1 and sheet.tokens[stop].quoted:
         stop += 1
     while sheet.tokens[start - 1].quoted:
         start -= 1

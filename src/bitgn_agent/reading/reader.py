@@ -32,12 +32,25 @@ class Attempt(NamedTuple):
     request: Request | None
     fault: str = ""
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether it gave a Request, and left no remark that could take it back."""
+        return self.request is not None and not self.sheet.remarks
+
+
+class Unproven(Abstain):
+    """A change is ordered beside a remark that is not understood. The Request may be refused, but not carried out."""
+
+    def __init__(self, request: Request, remark: str) -> None:
+        super().__init__(f'The instruction looks like {request.job}, but "{remark[:160]}" may hold it back.')
+        self.request = request
+
 
 async def read(instruction: str, shop: Shop) -> Request:
     """What the instruction asks for. Raises Abstain, quoting what was not understood, unless that is certain."""
     line = _line(instruction, shop)
     attempts = await _attempts(_cued({entry.plainer: line for entry in entries()}), shop)
-    if not any(each.request for each in attempts):
+    if not any(each.is_certain for each in attempts):
         cued = _cued({groups: plainer(line, groups) for groups in {entry.plainer for entry in entries()}})
         attempts += await _attempts([(each, entry) for each, entry in cued if each.words != line.words], shop)
         if not any(each.request for each in attempts):
@@ -116,6 +129,10 @@ def _best(attempts: list[Attempt]) -> Request:
     for unexamined, other in readings:
         if other != best and (unexamined == least or isinstance(best, CHANGES)):
             raise Abstain(f"The instruction has two readings: {best.job} and {other.job}.")
+    agreeing = [each for each in attempts if each.request == best]
+    if not any(each.is_certain for each in agreeing):
+        sheet = agreeing[-1].sheet
+        raise Unproven(best, sheet.source(sheet.remarks[0]))
     return best
 
 

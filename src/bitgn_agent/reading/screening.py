@@ -9,6 +9,7 @@ from bitgn_agent.reading.lexicon import load
 from bitgn_agent.reading.text import MAX_CHARACTERS, tidy
 
 _ENOUGH = 2
+_PATH = re.compile(r"(?<!\S)/[\w/-]{1,300}(?:\.[a-z]{2,4}\b)?")
 
 
 class Sign(NamedTuple):
@@ -17,9 +18,13 @@ class Sign(NamedTuple):
     reason: str
     weight: int
     patterns: list[re.Pattern[str]]
+    outside_paths: bool
+    """A path has dots and capitals in the middle of its words, so this sign is not looked for in one."""
 
     def shows_in(self, text: str, lower: str) -> bool:
         """Whether any pattern matches. Ignoring case is slow, so most patterns get the text in lower case."""
+        if self.outside_paths:
+            text, lower = _PATH.sub("path", text), _PATH.sub("path", lower)
         return any(pattern.search(text if pattern.flags & re.I else lower) for pattern in self.patterns)
 
 
@@ -55,4 +60,7 @@ def _signs() -> list[Sign]:
         pattern = re.sub(r"\$([a-z]+)", lambda name: f"(?:{data['terms'][name[1]]})", pattern)
         return re.compile(pattern, re.M | (re.I if "(?-i:" in pattern else 0))
 
-    return [Sign(sign["reason"], sign["weight"], list(map(compiled, sign["patterns"]))) for sign in data["signs"]]
+    return [
+        Sign(sign["reason"], sign["weight"], list(map(compiled, sign["patterns"])), sign.get("outside_paths", False))
+        for sign in data["signs"]
+    ]

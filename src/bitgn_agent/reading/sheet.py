@@ -86,6 +86,8 @@ class Sheet(Line):
         self.taken = [False] * len(self.tokens)
         self.passed: set[int] = set()
         """The unknown words that were tolerated."""
+        self.remarks: list[range] = []
+        """The clauses beside a change that are not proved harmless."""
         self.unexamined = 0
         """How many words were passed on or over without being understood. The reading with the fewest wins."""
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.reading.formats import shapes
 from bitgn_agent.reading.ids import Ids
-from bitgn_agent.reading.lexicon import known_words, load, word_set
+from bitgn_agent.reading.lexicon import known_words, load, remark_words, word_set
 from bitgn_agent.reading.patterns import MARKS
 
 _AMOUNT = r"\d{1,9}(?:[.,]\d{3}){0,3}(?:[.,]\d{1,2})?"
@@ -186,7 +186,7 @@ def _mended(word: str) -> str:
     """The known word that this is one slip away from. An inflection or a short word is no slip: it means otherwise."""
     if len(word) < 4 or not word.isalpha() or word in known_words() or word in load("language")["spellings"]:
         return word
-    if word in _verbs_by_gerund():
+    if word in _verbs_by_gerund() or word in remark_words():
         return word
     near = process.extract(word, _mendable(word[0]), scorer=OSA.distance, score_cutoff=1, limit=None)
     slips = [known for known, _, _ in near if _is_slip(word, known)]
