@@ -9,6 +9,8 @@ from bitgn_agent.policy.lexicon import cue, known, words
 Place = Literal["own", "other", "disclaimed", "aside"]
 NOTE_CHARS = 700
 MAX_SENTENCE_CHARS = 2000
+_LITERAL_CHARS = 42
+"""From this length on, code in backticks is a literal to be copied, whatever its words."""
 
 
 @lru_cache(maxsize=20_000)
@@ -22,18 +24,18 @@ def may_bind(kind: str, sentence: str, place: Place) -> bool:
         return True
     if cue("alarm").search(sentence):
         return place != "aside" or bool(cue("in_force").search(sentence))
-    if place == "aside" or kind == "heading" or (place != "own" and kind in ("row", "code")):
+    if place == "aside" or kind == "heading":
         return False
     if kind in ("row", "code"):
-        return True
+        return place == "own" or (kind == "row" and bool(cue("figure").search(re.sub("`[^`]*`", "", sentence))))
     if cue("idle").search(sentence) and not cue("rule").search(sentence):
         return False
     if cue("manners").search(sentence) and not words(sentence) - known("common", "polar", "manners"):
         return False
     if place != "own" and cue("disclaimer").search(sentence):
         return False
-    cues = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit"), "disclaimed": ("rule",)}[place]
-    prose = re.sub(r"`[^`]{40,}`", "`…`", sentence)
+    cues = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit", "figure"), "disclaimed": ("rule",)}[place]
+    prose = re.sub(r"`[^`]*`", lambda code: code[0] if len(code[0]) < _LITERAL_CHARS else "`…`", sentence)
     return any(cue(name).search(prose) for name in cues)
 
 

@@ -176,7 +176,9 @@ def _acts(topic: str) -> bool:
 def _read_in(document: Document, topic: str) -> frozenset[str]:
     """The sentences of another job's policy that are that job's business."""
     jobs = [job for job, action in ACTIONS.items() if action["topic"] == topic]
-    return read_rulebook(jobs[0], document).read if jobs else frozenset()
+    books = [read_rulebook(job, document) for job in jobs]
+    unread = " ".join(doubt.passage for book in books for doubt in book.unread)
+    return frozenset(sentence for book in books for sentence in book.read if sentence not in unread)
 
 
 def _with(shop: Shop, book: Rulebook, found: list[Notice]) -> Rulebook:

@@ -98,8 +98,8 @@ class _Page:
 
     def sentences(self, section: list[Passage], place: Place, named: bool = False) -> Iterator[Notice]:
         names = frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(self.read)))))
-        # Except in another job's policy, a sentence goes on about what its paragraph has named so far.
-        follows = place == "own" or (place == "other" and self.topic in ("", "index"))
+        # A sentence goes on about what its paragraph has named so far.
+        follows = place in ("own", "other")
         on_trade = follows and not self.topic and any(cue("trade").search(passage.text) for passage in section)
         for passage in self._run_on(section) if follows else section:
             for sentence in passage.sentences:
