@@ -51,6 +51,8 @@ def _take_remarks(sheet: Sheet, changes: bool) -> None:
         if not any(index in alarming or _is_name(sheet, index) for index in strange):
             sheet.take(strange)
             sheet.unexamined += len(strange)
+            if changes and not line.has(*shared("reply_order")):
+                sheet.remarks.append(span)
 
 
 def _check_settled(sheet: Sheet) -> None:
@@ -85,8 +87,6 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
         asks = clause.has_cue or (named and clause.line.has("$go_ahead"))
         if asks and understood and (not changes or _is_order(sheet, clause, tells)):
             asked, tells = True, False
-            if changes and _is_loosely_read(sheet, clause):
-                sheet.remarks.append(clause.span)
         elif is_remark:
             sheet.unexamined += len(clause.strange)
         elif not (tells or understood):
@@ -103,13 +103,7 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
 
 def _is_harmless(sheet: Sheet, clause: Clause, is_detail: bool) -> bool:
     """Whether a clause beside a change cannot take it back."""
-    may_be = not _is_loosely_read(sheet, clause) and (is_detail or sheet.words[clause.span.stop] != "?")
-    return may_be and is_harmless(sheet, clause.span, is_detail)
-
-
-def _is_loosely_read(sheet: Sheet, clause: Clause) -> bool:
-    """Whether an unknown word was passed over in a clause that holds no path, place or other part of the order."""
-    return not sheet.passed.isdisjoint(clause.span) and not clause.line.has("$entity")
+    return (is_detail or sheet.words[clause.span.stop] != "?") and is_harmless(sheet, clause.span, is_detail)
 
 
 def _clauses(sheet: Sheet, changes: bool) -> Iterator[Clause]:
@@ -144,9 +138,7 @@ def _tells(clause: Clause, changes: bool, may_be_fragment: bool) -> bool:
 def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
     """Pass over unknown words if they are few, no names, and by kind and place no restriction."""
     strange = clause.strange
-    # Beside a change, a clause with no word on the job, such as "Hang on", may be taking it back.
-    is_off_topic = changes and all(i in strange or sheet.words[i] in word_set("$filler") for i in clause.span)
-    if is_off_topic or len(sheet.passed) + len(strange) > sheet.entry.tolerance:
+    if len(sheet.passed) + len(strange) > sheet.entry.tolerance:
         return False
     places = shared("narrowing_place", "change_alarm") if changes else shared("narrowing_place")
     narrowing = {index for hit in sheet.hits(*places) for index in hit.value}
@@ -155,6 +147,8 @@ def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
             return False
     sheet.take(strange)
     sheet.passed.update(strange)
+    if changes:
+        sheet.remarks.append(clause.span)
     sheet.unexamined += len(strange)
     return True
 
@@ -179,7 +173,7 @@ def _is_order(sheet: Sheet, clause: Clause, tells: bool) -> bool:
     """Whether a clause orders or politely requests, as opposed to telling or asking about."""
     if clause.line.has("$only_informs") and not sheet.taken[clause.span.start]:
         return False
-    if tells and not clause.line.has("$wanting", "^ $opener{0,3} $imperative"):
+    if (tells or clause.line.has("$someone_to")) and not clause.line.has("$wanting", "^ $opener{0,3} $imperative"):
         return False
     sentence = sheet.part(sheet.around(clause.span.start, (".", "?")))
     return sheet.words[clause.span.stop] != "?" or sentence.has("$request", "please")
