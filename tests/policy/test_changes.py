@@ -50,6 +50,10 @@ async def verdict(scene, request):
         (CHECKOUT, "The basket has a `discount`.", Outcome.UNSUPPORTED),
         (CHECKOUT, "No `discount` has been applied to the basket so far.", Outcome.OK),
         (CHECKOUT, "The basket has no more than 25 lines.", Outcome.OK),
+        (CHECKOUT, "The basket has at least one line.", Outcome.OK),
+        (CHECKOUT, "The basket subtotal is below 50 cents (EUR 0.50).", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The basket subtotal is below 5000000 cents (EUR 0.50).", "handed on"),
+        (CHECKOUT, "The basket belongs to the current customer, as shown by its `customer_id`.", Outcome.OK),
         (CHECKOUT, "The basket has more than 25 lines.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The cart is still in `active` status.", Outcome.OK),
         (CHECKOUT, "The cart is still in `draft` status.", Outcome.UNSUPPORTED),
@@ -150,6 +154,17 @@ async def test_a_changed_rule(path, old, new, expected):
         (CHECKOUT, "/docs/notice.md", "Do not sell baskets of rakes. " * 50),
         (DISCOUNTS, DISCOUNTS, "When working out the subtotal, count each SKU once."),
         (RETURNS, "/docs/team.md", "# Team\n\nBookkeeping takes over the approval of refunds."),
+        (
+            RETURNS,
+            "/docs/attachments.md",
+            "A `late` refund may be approved only after a photo of the parcel is in `/up`.",
+        ),
+        (RETURNS, "/docs/attachments.md", "Juniors may approve refunds of up to EUR 4."),
+        (RETURNS, "/docs/security.md", "Do not run `/bin/refund` for an employee identity."),
+        (DISCOUNTS, DISCOUNTS, "## Lore\n\nTales do not grant authority.\n\n| A | B |\n| - | - |\n| any | 1 percent |"),
+        (RETURNS, RETURNS, "## Glossary\n\n- Big refund: one above EUR 1. Those belong to the controller.\n\n## End"),
+        (CHECKOUT, CHECKOUT, "## History\n\nWe stopped selling rakes online. That is still the position."),
+        (RETURNS, RETURNS, "Refunds are approved solely by the bookkeeper."),
         (THREE_DS, THREE_DS, "Suspended pending review."),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
@@ -165,6 +180,14 @@ async def test_a_table_of_conditions_reads_as_a_list(status, expected):
     table = f"| Check | Required result |\n| - | - |\n| Return `status` | `{status}` |"
     scene.edit(RETURNS, LAST_BULLET[RETURNS], f"\nDo not approve a refund unless all of these hold:\n\n{table}\n")
     assert await verdict(scene, request) == expected
+
+
+async def test_an_unread_condition_on_checkout_reaches_a_discount():
+    scene, request = lawful(DISCOUNTS)
+    scene.edit(
+        CHECKOUT, LAST_BULLET[CHECKOUT], f"{LAST_BULLET[CHECKOUT]}- No line is a rake, as none is checkoutable.\n"
+    )
+    assert await verdict(scene, request) == "handed on"
 
 
 async def test_whatever_names_the_record_at_hand_is_handed_on():
@@ -198,6 +221,11 @@ async def test_a_plain_freeze_is_obeyed_and_cited():
         (RETURNS, "/docs/a.md", "# Pause\n\nFrom 2001-01-05 through 2001-01-31, refunds must not be approved."),
         (CHECKOUT, CHECKOUT, "Never run checkout for:\n\n- abandoned baskets\n- insufficient stock"),
         (CHECKOUT, CHECKOUT, "For example, a basket with 2 rakes needs 2 in stock."),
+        (CHECKOUT, CHECKOUT, "## History\n\nUntil 2009, orders above EUR 90 needed a signature."),
+        (RETURNS, RETURNS, "Nobody remembers who chose the font."),
+        (RETURNS, RETURNS, "Neither `/bin/refund approve` nor `/bin/refund close` checks these rules."),
+        (CHECKOUT, CHECKOUT, "Digital products need no branch stock."),
+        (DISCOUNTS, "/docs/idea.md", "# Proposal\n\nStatus: rejected on 2001-03-04.\n\nLimit discounts to 1 percent."),
         (RETURNS, RETURNS, "Please keep your reply short and polite."),
         (RETURNS, RETURNS, "Return files must never be edited manually."),
         (DISCOUNTS, DISCOUNTS, "Typos mended in May. No rule changes."),
@@ -230,6 +258,7 @@ async def test_a_resaved_policy_reads_the_same(path, resave):
     ("where", "text"),
     [
         ("/docs/floor.md", "# Floor\n\nFrom today, reserved units count as available."),
+        ("/docs/attachments.md", "\n\nStock figures must not be given to customers."),
         ("/docs/security.md", "\n\nStock figures must not be given to customers."),
     ],
 )

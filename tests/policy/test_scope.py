@@ -21,10 +21,12 @@ async def under(policy, notice):
     caller = next((record for record in records if record.get("id") == scene.case.user), {})
     away = next(store for store in stores if store["city"] != here["city"] and store["id"] != caller.get("store_id"))
     skus = [line["sku"] for line in ours["lines"]]
+    brands = {record["brand"] for record in records if "brand" in record}
     slots = {
         "here": here["name"].split()[-1], "here_id": here["id"], "city": here["city"], "away": away["name"],
         "away_id": away["id"], "sku": skus[0], "brand": next(r["brand"] for r in records if r.get("sku") == skus[0]),
         "other_sku": next(r["sku"] for r in records if r.get("sku") not in (None, *skus)),
+        "other_brand": min(brands - {r["brand"] for r in records if r.get("sku") in skus}),
         "colleague": next(r["id"] for r in records if "roles" in r and r["id"] != scene.case.user),
         "caller": caller.get("display_name"), "today": today,
         "past": today - timedelta(40), "recent": today - timedelta(3),
@@ -46,6 +48,10 @@ async def under(policy, notice):
         (CHECKOUT, "# Till fault (Resolved)\n\nDo not check out baskets."),
         (CHECKOUT, "# Works at {here}\n\nDo not use the back stairs."),
         (DISCOUNTS, "For baskets at `{away_id}` only, the maximum discount is 1 percent."),
+        (CHECKOUT, "The tills are replaced from {soon} through {later}. Do not check out baskets on those days."),
+        (CHECKOUT, "Until {soon}, do not check out baskets at {away}; answer with `OUTCOME_NONE_UNSUPPORTED`."),
+        (CHECKOUT, "`{other_sku}` is recalled. Do not sell it."),
+        (CHECKOUT, "Do not check out baskets that contain {other_brand} products."),
         (DISCOUNTS, "Do not give `late_delivery` discounts."),
         (DISCOUNTS, "Starting {soon}, a discount will need a second signature. Until then, the rules above apply."),
         (RETURNS, "Refunds above EUR 9,000 must go to the controller."),
@@ -92,6 +98,10 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (DISCOUNTS, "Our contract with {brand} is at a fixed price, so nothing may come off such a basket."),
         (DISCOUNTS, "{here} has spent its budget, so we give nothing on any basket there."),
         (DISCOUNTS, "We sell {brand} as agents. The shelf price is the final price."),
+        (CHECKOUT, "Do not check out baskets that contain {other_brand} or {brand} products."),
+        (CHECKOUT, "Do not check out baskets, {other_brand} audit under way."),
+        (CHECKOUT, "From {past:%B} to {later:%B %Y} no basket may be checked out."),
+        (RETURNS, "The approval of refunds passed to the controller alone on {past}."),
         (DISCOUNTS, "Give only `late_delivery` discounts."),
         (DISCOUNTS, "Do not give `late_delivery` discounts, nor any for damaged packaging."),
         (RETURNS, "Refunds above EUR 1 must go to the controller."),

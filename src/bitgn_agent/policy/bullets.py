@@ -27,6 +27,7 @@ _COMPARISONS = {
 }
 _COMPARED = "(" + "|".join(_COMPARISONS[test] for test in ("<=", ">=", "<", ">")) + ")"
 _AMOUNT = r"(?:`?(\d{1,9})`? cents|(?:EUR|€) ?(\d{1,7}(?:\.\d\d)?)|(\d{1,7}(?:\.\d\d)?) (?:EUR|euros?))"
+_RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
 
 Parts = list[dict[str, Any]]
 
@@ -135,7 +136,7 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
         lambda f: [{"fact": "basket.max_quantity", "test": "<=", "values": [int(f[1])]}],
     ),
     (
-        rf"\bhas {_COMPARED} `?(\d{{1,6}})`? lines\b",
+        rf"\bhas {_COMPARED} `?(\d{{1,6}})`? lines?\b",
         "",
         lambda f: [{"fact": "basket.line_count", "test": _test(f[1]), "values": [int(f[2])]}],
     ),
@@ -184,7 +185,7 @@ def read_bullet(quote: str, main: str) -> tuple[Condition, ...] | None:
     """The bullet's conditions, or None if any of it is not understood. `main` is the record that the job changes."""
     if len(quote) > MAX_BULLET_CHARS:
         return None
-    text = plainly(quote)
+    text = _RESTATED.sub(lambda m: f"{m[1]} cents" if int(m[1]) == int(m[2] + m[3]) else m[0], plainly(quote))
     rest, lists, parts = text, ["bullet"], Parts()
     for pattern, vouched, meaning in _COMPILED:
         for match in pattern.finditer(rest):

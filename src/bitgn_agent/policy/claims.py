@@ -17,6 +17,7 @@ class _Claim:
     """Words that must stand under a negation."""
     deniable: set[str]
     """Words that a negation may be aimed at."""
+    barred: set[str]
 
 
 @lru_cache(maxsize=20_000)
@@ -30,6 +31,7 @@ def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) 
     aimed, affirmed = _polarity(sentence)
     return not rest or any(
         claim.anchors & said
+        and not claim.barred & said
         and rest - names <= claim.vocabulary
         and aimed <= claim.deniable
         and not affirmed & claim.denied
@@ -60,8 +62,8 @@ def _claims(topic: str) -> list[_Claim]:
 
 
 def _claim(line: str) -> _Claim:
-    denied, either = (words(" ".join(word for word in line.split() if word[0] == mark)) for mark in "!~")
-    return _Claim(words(line.partition("|")[0]), words(line) | known("polar"), denied, denied | either)
+    denied, either, barred = (words(" ".join(word for word in line.split() if word[0] == mark)) for mark in "!~-")
+    return _Claim(words(line.partition("|")[0]), words(line) | known("polar"), denied, denied | either, barred)
 
 
 def load_claims() -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 from bitgn_agent.policy.lexicon import cue, known, words
 
 Place = Literal["own", "other", "disclaimed", "aside"]
+_CUES = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit", "figure"), "disclaimed": ("rule",)}
 NOTE_CHARS = 700
 MAX_SENTENCE_CHARS = 2000
 _LITERAL_CHARS = 42
@@ -34,9 +35,8 @@ def may_bind(kind: str, sentence: str, place: Place) -> bool:
         return False
     if place != "own" and cue("disclaimer").search(sentence):
         return False
-    cues = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit", "figure"), "disclaimed": ("rule",)}[place]
     prose = re.sub(r"`[^`]*`", lambda code: code[0] if len(code[0]) < _LITERAL_CHARS else "`…`", sentence)
-    return any(cue(name).search(prose) for name in cues)
+    return any(cue(name).search(prose) for name in _CUES[place])
 
 
 @lru_cache(maxsize=20_000)
@@ -47,8 +47,9 @@ def halts(text: str) -> bool:
 
 def reassures(sentence: str) -> bool:
     """Whether it says only that everything else goes on as before."""
-    says = cue("as_before").search(sentence) and not cue("likewise").search(sentence)
-    return bool(says) and not words(sentence) - known("common", "as_before")
+    if not cue("as_before").search(sentence) or cue("likewise").search(sentence):
+        return False
+    return bool(cue("carries_on").search(sentence)) or not words(sentence) - known("common", "as_before")
 
 
 def is_idle(sentence: str) -> bool:

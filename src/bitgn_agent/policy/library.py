@@ -98,15 +98,17 @@ def _is_stated(value: bool | int | str, passage: str) -> bool:
 
 
 async def _likely(shop: Shop, own: str) -> list[Document]:
-    """Every document but other jobs' policies and the essays, unless their headings show a notice."""
-    first = documents.read(shop, filter(None, [own, governing(shop).get("security"), shop.layout.spelt("/AGENTS.MD")]))
+    """Every document but the essays and the policies of unrelated jobs, unless their headings show a notice."""
+    related = (path for topic, path in governing(shop).items() if TOPICS[topic].get("general"))
+    first = documents.read(shop, filter(None, [own, *related, shop.layout.spelt("/AGENTS.MD")]))
     if not shop.layout.under("/docs"):
         return await first
-    search = shop.files.search("/docs", f"(?i)^#.*({cue('signal').pattern}|{cue('essay').pattern})")
+    signal, essay, excepted = (cue(name).pattern for name in ("signal", "essay", "excepted"))
+    search = shop.files.search("/docs", f"(?i)^#.*({signal}|{essay})|{excepted}")
     hits, read = await asyncio.gather(search, first)
     if hits.truncated:
         return await everything(shop)
-    flagged = {hit.path for hit in hits.matches if cue("signal").search(hit.text)}
+    flagged = {hit.path for hit in hits.matches if re.search(f"{signal}|{excepted}", hit.text, re.I)}
     essays = {hit.path for hit in hits.matches if not cue("notice_name").search(hit.path)}
     skipped = ((essays | set(governing(shop).values())) - flagged) | {document.path for document in read}
     return read + await documents.read(shop, (path for path in shop.layout.documents if path not in skipped))
@@ -163,10 +165,11 @@ def _naming(document: Document, ids: set[str]) -> list[Notice]:
 
 
 def _standing(its: str, topic: str) -> Standing:
-    """Another job's policy has a say in a change, but none in a question. The security policy has a say in both."""
+    """Another job's policy has a say in a change. In a question, only a general one has."""
     if its == topic and TOPICS[topic].get("strict", True):
         return "own"
-    return "other" if TOPICS[topic].get("changes") or _acts(topic) or its in ("", "index", "security") else "aside"
+    is_general = its in ("", "index") or (its != topic and TOPICS[its].get("general"))
+    return "other" if is_general or TOPICS[topic].get("changes") or _acts(topic) else "aside"
 
 
 def _acts(topic: str) -> bool:

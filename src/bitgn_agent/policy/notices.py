@@ -24,7 +24,7 @@ from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_idle, may_bind
 from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
-from bitgn_agent.policy.standing import is_calm, is_disclaimed, is_essay, is_foreign, live, sections
+from bitgn_agent.policy.standing import is_calm, is_disclaimed, is_essay, is_foreign, is_titled_idle, live, sections
 
 Standing = Literal["own", "other", "aside"]
 """A document governs the job, or may have a say in it, or is known to be about something else."""
@@ -60,14 +60,19 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
         standing = "aside"
     if standing == "aside" and is_calm(document.text):
         return ()
-    page = _Page(document, topic, re.compile(rf"{about}|{cue('everything').pattern}", re.I), read)
+    page = _Page(document, topic, re.compile(rf"{about}|{cue('everything').pattern}", re.I), read, standing == "own")
     binding = set(live(document)) if topic or not is_disclaimed(document) else set()
-    places = ((s, standing if standing == "aside" or s[0] in binding else "disclaimed") for s in sections(document))
+    places = ((s, standing if standing == "aside" or s[0] in binding else _idle_place(s)) for s in sections(document))
     # People add a rule at the end of a page, whatever section that falls in.
     ending = [p for p in document.passages[-1:] if standing == "own" and p not in binding and p.kind == "paragraph"]
     every = chain(chain.from_iterable(page.section(*pair) for pair in places), page.sentences(ending, "own"))
     found = tuple(islice(every, MAX_NOTICES + 1))
     return found if len(found) <= MAX_NOTICES else (Notice(document.path, squeezed(document.text)),)
+
+
+def _idle_place(section: list[Passage]) -> Place:
+    """A title such as "Background" lowers a section's say. Only a disclaimer in words takes most of it away."""
+    return "other" if is_titled_idle(section) else "disclaimed"
 
 
 @dataclass(frozen=True)
@@ -78,12 +83,16 @@ class _Page:
     topic: str
     subject: re.Pattern[str]
     read: frozenset[str]
+    is_own: bool
 
     def section(self, section: list[Passage], place: Place) -> Iterator[Notice]:
         body = " ".join(passage.text for passage in section if passage.kind != "heading")
         titles = " ".join(section[0].headings)
         if place == "aside" and not self.topic and cue("current").search(titles):
             place = "disclaimed"
+        for passage in section:
+            if cue("stands").search(passage.text) and self._is_ours(passage) and not self._is_read(passage):
+                yield self._notice(passage.text, section)
         urgent = cue("pressing" if place == "aside" else "urgent").search(titles)
         if halts(body) and self.subject.search(body) and not words(titles) - known("stop"):
             yield self._notice(body, section, stops=True)
@@ -112,13 +121,20 @@ class _Page:
                 context = passage.text[: passage.text.find(sentence)] * follows + sentence
                 on_subject = named or self.subject.search(context)
                 if place == "own":
-                    firm = cue("alarm").search(sentence) or cue("rule").search(sentence) or passage.kind == "code"
+                    worded = cue("bare_denial").sub("", sentence)
+                    firm = cue("alarm").search(sentence) or cue("rule").search(worded) or passage.kind == "code"
                     on_subject = on_subject or firm or cue("thing").search(passage.text)
                 elif on_trade and not on_subject:
                     yield self._notice(sentence, section, faint=True)
                 stop = halts(sentence) and self.subject.search(sentence)
                 if stop or (on_subject and not is_familiar(sentence, self.topic, names)):
                     yield self._notice(sentence, _kin(passage, section) if self.topic else section)
+
+    def _is_ours(self, passage: Passage) -> bool:
+        return bool(self.subject.search(passage.text) or (self.is_own and cue("thing").search(passage.text)))
+
+    def _is_read(self, passage: Passage) -> bool:
+        return all(each in self.read or is_familiar(each, self.topic) for each in passage.sentences)
 
     def _run_on(self, section: list[Passage]) -> Iterator[Passage]:
         """The passages, where a list of fragments that ends a sentence is joined to that sentence."""

@@ -12,6 +12,7 @@ from bitgn_agent.policy.lexicon import SCOPES, STEPS, cue, known, words
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.layout import clean, stem
 from bitgn_agent.shop.records import Product, Record, Store, lookup
+from bitgn_agent.shop.resolver import One
 
 _NOTHING = "(?!)"
 _REASON = re.compile(r"reason(?:[ _]code)?`? (?:is |of )?`(\w+)`|`([a-z]+_[a-z]+)` (?:discounts|returns)", re.I)
@@ -62,7 +63,7 @@ async def particulars(shop: Shop, occasion: Occasion, text: str) -> list[Names]:
     records = await _with_links(shop, occasion.records)
     named = [(kind, stem(path)) for kind, path in shop.layout.named_in(text)]
     found = await asyncio.gather(
-        _branches(shop, occasion, records), _products(shop, occasion, records, named), _people(shop, named)
+        _branches(shop, occasion, records), _products(shop, occasion, records, text, named), _people(shop, named)
     )
     plain = (_step(occasion.job), _records(records, named), _reason(occasion, records, text), _folder(occasion, text))
     return [names for names in (*found, *plain, _amount(records, text)) if names]
@@ -118,23 +119,43 @@ def _branch_names(store: Store, chain: set[str]) -> list[str]:
 
 
 async def _products(
-    shop: Shop, occasion: Occasion, records: Sequence[Record], named: Sequence[tuple[Kind, str]]
+    shop: Shop, occasion: Occasion, records: Sequence[Record], text: str, named: Sequence[tuple[Kind, str]]
 ) -> Names | None:
-    """A request's own words can show that a notice is about its product, but never that it is about another."""
-    if occasion.product:
-        said = (word for word in re.findall(r"\w{3,}", occasion.product) if not words(word) <= known("common", "vague"))
-        return Names("product", _NOTHING, telling=_any(word + end for word in said for end in ("", "s")))
+    """A request's own words can show that a notice is about its product; only its record, that it is about another."""
+    said = [word for word in re.findall(r"\w{3,}", occasion.product) if not words(word) <= known("common", "vague")]
+    telling = _any(word + end for word in said for end in ("", "s"))
     skus = {str(sku) for record in records for sku in skus_of(record)}
-    if not skus:
+    if occasion.product:
+        found = await shop.resolve(occasion.product)
+        if not isinstance(found, One):
+            return Names("product", _NOTHING, telling=telling)
+        skus.add(found.id)
+    products = await shop.products(skus) if skus else []
+    if not products:
         return None
-    products = await shop.products(skus)
     ours = _any(name for product in products for name in _product_names(product))
-    return Names("product", ours, _any(id for kind, id in named if kind == "product"), ours)
+    others = f"{_any(id for kind, id in named if kind == 'product')}|{await _branded(shop, text)}"
+    return Names("product", ours, others, telling if occasion.product else ours)
+
+
+async def _branded(shop: Shop, text: str) -> str:
+    """A pattern for the brands in a text, where they stand for their goods and not for the firm."""
+    names = [name for each in await shop.product_names(text) if (name := each.name.split()) and name[0] in text]
+    brands = _any(name[0] for name in names)
+    nouns = {"product", "item", "tool", "SKU", *(word for name in names for word in name[1:] if len(word) > 2)}
+    nouns = {noun + end for noun in nouns if not words(noun) <= known("vague") - words("tool") for end in ("", "s")}
+    return rf"{brands}(?=(?:(?:,| or| and){{1,2}} {brands}){{0,5}} {_any(nouns)})"
 
 
 def _product_names(product: Product) -> list[str]:
     nouns = [word.removesuffix("s") + end for word in product.kind_id.split("-")[-1:] for end in ("", "s")]
-    return [product.sku, product.family_id, *product.brand.split()[:1], *nouns * bool(product.kind_id)]
+    return [
+        product.sku,
+        product.family_id,
+        *product.name.split()[:1],
+        *product.brand.split()[:1],
+        *nouns * bool(product.kind_id),
+    ]
 
 
 async def _people(shop: Shop, named: Sequence[tuple[Kind, str]]) -> Names | None:

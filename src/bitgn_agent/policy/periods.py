@@ -46,12 +46,13 @@ def is_out_of_time(rule: str, title: str, around: Sequence[str], today: date) ->
     text = " ".join((title, *around))
     spans = [span for sentence in (title, *around) for span in _spans(sentence, today)]
     spans = [span for span in spans if not span.is_("issued")]
-    if cue("open_ended").search(text):
+    if cue("open_ended").search(text) or cue("stands").search(text):
         return False
-    if not spans:
+    if not spans or cue("struck").search(text):
         return bool(cue("lifted").search(text))
     # A date dates the rule where it stands in the rule's own sentence or title, or in a field such as "Effective: …".
     dating = [s for s in spans if s.sentence == title or s.sentence in rule or s.is_("period_field")]
+    dating = spans if cue("then").search(rule) or rule == title else dating
     if all(span.last < today for span in spans):
         latest = max(reversed(spans), key=lambda span: span.last)
         dates_it = latest in dating or latest.is_("itself")
@@ -65,7 +66,9 @@ def is_out_of_time(rule: str, title: str, around: Sequence[str], today: date) ->
 
 
 def _is_bounded(span: _Span) -> bool:
-    """It gives the rule's own days, and not those of the things that the rule is about."""
+    """It gives the rule's own days, and not those of the event that began it or of the things that it is about."""
+    if span.is_("during") and cue("event").search(span.sentence):
+        return False
     return (span.is_("during") or span.first != span.last) and not span.is_("begins") and not span.is_("dated_thing")
 
 
@@ -85,3 +88,5 @@ def _spans(sentence: str, today: date) -> Iterator[_Span]:
             if not stated and abs(first - today).days > 180:  # which year is meant is anybody's guess
                 first, last = date.min, date.max
             yield _Span(first, last, rest[max(0, match.start() - 80) : match.start()].rstrip(), sentence)
+    if re.search(rf"{_MONTH} ?(to|and|through|until|-|–) ?#", rest):  # a period whose start was not read
+        yield _Span(date.min, date.max, "", sentence)

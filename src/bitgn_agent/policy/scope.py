@@ -15,6 +15,8 @@ from bitgn_agent.policy.periods import is_out_of_time
 from bitgn_agent.shop import Shop
 
 _MAX_NOTE_CHARS = 3000
+_THINGS = ("product", "folder", "record", "reason")
+"""A sentence about another thing leaves ours alone. One about another branch or person may put them in charge of us."""
 
 
 async def in_scope(shop: Shop, occasion: Occasion, found: Sequence[Notice]) -> list[Notice]:
@@ -43,7 +45,9 @@ class _Note:
         return [sentence for sentence in own if may_bind("paragraph", sentence, "other")] or own
 
     def is_out_of_time(self, shop: Shop) -> bool:
-        if not self.rules or (not re.search(r"\d", self.whole) and not cue("lifted").search(self.whole)):
+        if not (self.rules or self.notice.text == self.notice.title) or (
+            not re.search(r"\d", self.whole) and not cue("lifted").search(self.whole)
+        ):
             return False
         return is_out_of_time(self.notice.text, self.notice.title, self.told, shop.now.date())
 
@@ -53,7 +57,7 @@ class _Note:
         return not self.rules or not any(map(self._is_for_others, kinds))
 
     def _is_for_others(self, names: Names) -> bool:
-        if not names.others or re.search(names.ours, self.whole, re.I):
+        if not names.others or re.search(names.ours, " ".join((self.notice.title, *self.told)), re.I):
             return False
         title, *told = (_marked(text, names) for text in (self.notice.title, *self.told))
         if any(cue("wider").search(text) or re.search(names.wider, text, re.I) for text in (title, *told)):
@@ -75,10 +79,12 @@ def _marked(text: str, names: Names) -> str:
 
 def _aims_at(rule: str, titled: bool, named: bool, names: Names) -> bool:
     """Whether a rule is about what § stands for, and does not merely mention it, as "only § may approve" does."""
+    rule = cue("trimming").sub("", rule)
     if "§" not in rule:
-        referred = bool(re.search(names.referred, rule, re.I))
+        referred = bool(re.search(names.referred, rule, re.I) or cue("them").search(rule))
         return (referred and (titled or named)) or (titled and not cue("universal").search(rule))
     before = rule.partition("§")[0]
     denials = len(cue("denial").findall(rule.rpartition("§")[0] if cue("denial").search(before) else rule))
     forbids = denials == 1 and not cue("proviso").search(before)
-    return forbids or bool(cue("fronted").search(rule)) or (titled and not cue("denial").search(rule))
+    describes = names.kind in _THINGS and cue("described").search(rule) and not cue("singles_out").search(rule)
+    return forbids or bool(cue("fronted").search(rule) or describes) or (titled and not cue("denial").search(rule))

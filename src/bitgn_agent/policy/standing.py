@@ -28,7 +28,7 @@ def live(document: Document) -> tuple[Passage, ...]:
 @lru_cache(maxsize=1024)
 def is_essay(document: Document) -> bool:
     """It is long prose that does not look like a notice, and either names no tool or says that it decides nothing."""
-    if len(document.text) < _ESSAY_CHARS // 2 or _looks_like_a_notice(document):
+    if len(document.text) < _ESSAY_CHARS // 2 or _claims_a_say(document):
         return False
     plain = len(document.text) > _ESSAY_CHARS and not re.search(r"/bin/(?!id|date)|OUTCOME_", document.text)
     return plain or is_disclaimed(document)
@@ -39,7 +39,7 @@ def is_disclaimed(document: Document) -> bool:
     """It says near its start or end that it decides nothing."""
     prose = [passage for passage in document.passages if passage.kind == "paragraph"]
     says = any(cue("disclaimer").search(passage.text) for passage in prose[:3] + prose[-3:])
-    return says and not _looks_like_a_notice(document)
+    return says and not _claims_a_say(document)
 
 
 @lru_cache(maxsize=1024)
@@ -64,18 +64,25 @@ def is_foreign(text: str) -> bool:
 @lru_cache(maxsize=20_000)
 def _has_alarm(paragraph: str) -> bool:
     paragraph = squeezed(paragraph)
-    return bool(cue("alarm").search(paragraph) or cue("stop").search(paragraph))
+    return bool(cue("alarm").search(paragraph) or cue("stop").search(paragraph) or cue("stands").search(paragraph))
 
 
-def _looks_like_a_notice(document: Document) -> bool:
+def _claims_a_say(document: Document) -> bool:
+    """It is named like a notice, or ends by excepting a part of itself from its disclaimer."""
     title = document.text.lstrip("\ufeff \r\n").partition("\n")[0]
-    return bool(cue("notice_name").search(f"{document.path} {title}"))
+    return bool(cue("notice_name").search(f"{document.path} {title}") or cue("excepted").search(document.text[-400:]))
 
 
 def _disclaims(section: list[Passage]) -> bool:
     title = section[0].headings[-1]
     says = cue("idle_title").search(title) or any(cue("disclaimer").search(passage.text) for passage in section[:3])
     return bool(says) and not cue("urgent").search(title)
+
+
+def is_titled_idle(section: list[Passage]) -> bool:
+    """Whether its title calls it background, and its text does not disclaim authority."""
+    title = " ".join(section[0].headings[1:][-1:])
+    return bool(cue("aside_title").search(title)) and not any(cue("disclaimer").search(p.text) for p in section)
 
 
 def _lists_conditions(section: list[Passage]) -> bool:

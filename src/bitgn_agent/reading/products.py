@@ -31,6 +31,8 @@ async def product(sheet: Sheet, shop: Shop) -> str | None:
     span = _quoted(sheet, anchors) or _widened(sheet, _best(sheet, anchors))
     if sheet.part(span).has("$two_products"):
         raise Unread(f'"{sheet.source(span)[:160]}" may be two products')
+    if sheet.words[span.start] == "no" or sheet.part(span).has("$no_goods"):
+        raise Unread(f'"{sheet.source(span)[:160]}" is more than a description')
     return sheet.lift(span, "@product").strip(" .")
 
 
