@@ -8,7 +8,8 @@ word, name, number or negation. What it takes for an unfamiliar sentence to bear
 | the job's own policy | is a firm rule, or limits or prescribes anything about the shop's things |
 | another document | does two of these: limits anything, names the job's subject, names something at hand |
 | a section or note that disclaims authority | is a firm rule on the subject |
-| a background essay, or another question's policy | raises an alarm on the subject that is in force |
+| a background essay, or a policy with no say in the job | raises an alarm on the subject that is in force |
+| anywhere | stands in a passage on the subject that says that it is in force |
 """
 
 import re
