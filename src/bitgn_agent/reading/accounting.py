@@ -24,24 +24,20 @@ def account(sheet: Sheet, changes: bool) -> None:
     for hit in sheet.hits(*sheet.entry.alarms, *(shared("never_in_a_change") if changes else ())):
         if not all(sheet.taken[index] for index in hit.value):
             raise _unread(sheet, hit.value[0], sheet.around(hit.value[0]))
-    for hit in sheet.hits(*shared("hands_off") if _is_strict(sheet, changes) else ()):
+    # A report, whose entry has a tolerance, may well be told to leave the records alone.
+    for hit in sheet.hits(*shared("hands_off") if changes and not sheet.entry.tolerance else ()):
         raise Unread(f'"{sheet.source(hit.span)[:160]}" forbids the change')
-    _take_remarks(sheet, changes)
+    _take_reply_talk(sheet, changes)
     if sheet.entry.settled and not changes:
         _check_settled(sheet)
     else:
         _check_clauses(sheet, changes)
 
 
-def _is_strict(sheet: Sheet, changes: bool) -> bool:
-    """Whether the job changes a record or deletes, as opposed to answering or writing the report that it names."""
-    return changes and not sheet.entry.tolerance
-
-
-def _take_remarks(sheet: Sheet, changes: bool) -> None:
+def _take_reply_talk(sheet: Sheet, changes: bool) -> None:
     """Beside the request, a clause on the reply or its citations may use any word that asks for no other answer."""
     cues = sheet.cues()
-    topics = shared("reply_order") if _is_strict(sheet, changes) else shared("reply_order", "reply_remark")
+    topics = shared("reply_order") if changes else shared("reply_order", "reply_remark")
     alarms = shared("reply_alarm", "alarm", "change_alarm", "second_thought") if changes else shared("reply_alarm")
     for span in _spans(sheet):
         strange = [index for index in span if sheet.is_strange(index)]
@@ -51,8 +47,6 @@ def _take_remarks(sheet: Sheet, changes: bool) -> None:
         if not any(index in alarming or _is_name(sheet, index) for index in strange):
             sheet.take(strange)
             sheet.unexamined += len(strange)
-            if changes and not line.has(*shared("reply_order")):
-                sheet.remarks.append(span)
 
 
 def _check_settled(sheet: Sheet) -> None:
@@ -140,8 +134,7 @@ def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
     strange = clause.strange
     if len(sheet.passed) + len(strange) > sheet.entry.tolerance:
         return False
-    places = shared("narrowing_place", "change_alarm") if changes else shared("narrowing_place")
-    narrowing = {index for hit in sheet.hits(*places) for index in hit.value}
+    narrowing = {index for hit in sheet.hits(*shared("narrowing_place")) for index in hit.value}
     for index in strange:
         if _is_name(sheet, index) or index in narrowing or sheet.at(index, "$qualifier"):
             return False
