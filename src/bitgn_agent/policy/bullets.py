@@ -28,6 +28,7 @@ _COMPARISONS = {
 _COMPARED = "(" + "|".join(_COMPARISONS[test] for test in ("<=", ">=", "<", ">")) + ")"
 _AMOUNT = r"(?:`?(\d{1,9})`? cents|(?:EUR|€) ?(\d{1,7}(?:\.\d\d)?)|(\d{1,7}(?:\.\d\d)?) (?:EUR|euros?))"
 _RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
+_ELSEWHERE = re.compile(r"\b(?:every|each|all) (?:store|branch)", re.I)
 
 Parts = list[dict[str, Any]]
 
@@ -192,7 +193,7 @@ def read_bullet(quote: str, main: str) -> tuple[Condition, ...] | None:
             parts += meaning(_Found(match, _subject(text[: match.start()], main), main))
             lists.append(vouched)
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
-    if len(lists) == 1 or words(rest) - known(*lists):
+    if len(lists) == 1 or _ELSEWHERE.search(text) or words(rest) - known(*lists):
         return None
     return tuple(Condition(quote=quote, **part) for part in parts)
 

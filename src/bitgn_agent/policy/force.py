@@ -25,10 +25,12 @@ def may_bind(kind: str, sentence: str, place: Place) -> bool:
         return True
     if cue("alarm").search(sentence):
         return place != "aside" or bool(cue("in_force").search(sentence))
-    if place == "aside" or kind == "heading":
+    if place == "aside":
         return False
+    if kind == "heading":
+        return bool(cue("ruling_title").search(sentence) or cue("figure").search(sentence))
     if kind in ("row", "code"):
-        return place == "own" or (kind == "row" and bool(cue("figure").search(re.sub("`[^`]*`", "", sentence))))
+        return place == "own" or (kind == "row" and _is_ruling_row(re.sub("`[^`]*`", "", sentence)))
     if cue("idle").search(sentence) and not cue("rule").search(sentence):
         return False
     if cue("manners").search(sentence) and not words(sentence) - known("common", "polar", "manners"):
@@ -55,6 +57,10 @@ def reassures(sentence: str) -> bool:
 def is_idle(sentence: str) -> bool:
     """Whether it tells of the past, keeps the page or says that nothing changes."""
     return _is_history(sentence) or reassures(sentence) or bool(cue("idle").search(sentence))
+
+
+def _is_ruling_row(row: str) -> bool:
+    return bool(cue("figure").search(row) or cue("ruling_row").search(row))
 
 
 def _is_history(sentence: str) -> bool:

@@ -62,6 +62,7 @@ def is_out_of_time(rule: str, title: str, around: Sequence[str], today: date) ->
         return (ends or bool(cue("lifted").search(text))) and not cue("nowadays").search(rule)
     start = min(spans, key=lambda span: span.first)
     begins = (start.is_("begins") or _is_bounded(start)) and not start.is_("resumes") and not start.is_("ends")
+    begins = begins and not cue("enables").search(start.sentence)
     return start.first > today and begins and start in dating and not cue("meantime").search(text)
 
 

@@ -62,6 +62,9 @@ class _Note:
         title, *told = (_marked(text, names) for text in (self.notice.title, *self.told))
         if any(cue("wider").search(text) or re.search(names.wider, text, re.I) for text in (title, *told)):
             return False
+        loose = (text for text in told if "§" not in text and text not in self.rules)
+        if any(cue("universal").search(text) for text in loose):
+            return False
         named = any("§" in text for text in told)
         return all(_aims_at(_marked(rule, names), "§" in title, named, names) for rule in self.rules)
 
