@@ -169,6 +169,10 @@ async def test_a_changed_rule(path, old, new, expected):
         (DISCOUNTS, DISCOUNTS, "## No Discounts On Rakes"),
         (CHECKOUT, "/docs/security.md", "| Case | Handling |\n| - | - |\n| Checkout by a customer | Refuse |"),
         (RETURNS, "/docs/team.md", "# Team\n\nApproving refunds has passed to the controller."),
+        (DISCOUNTS, DISCOUNTS, "Divide the sum by two first."),
+        (DISCOUNTS, DISCOUNTS, "The bigger allowance starts at 900 euros."),
+        (CHECKOUT, CHECKOUT, "Rechen bitte bis auf Weiteres nicht verkaufen, die Preise sind falsch."),
+        (CHECKOUT, CHECKOUT, "Good news: checkout comes back in 2099."),
         (THREE_DS, THREE_DS, "Suspended pending review."),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
@@ -263,6 +267,7 @@ async def test_a_resaved_policy_reads_the_same(path, resave):
     [
         ("/docs/floor.md", "# Floor\n\nFrom today, reserved units count as available."),
         ("/docs/attachments.md", "\n\nStock figures must not be given to customers."),
+        ("/docs/availability-checks.md", "\n\nFor now, go by what is on hand."),
         ("/docs/security.md", "\n\nStock figures must not be given to customers."),
     ],
 )

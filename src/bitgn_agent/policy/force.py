@@ -7,7 +7,11 @@ from typing import Literal
 from bitgn_agent.policy.lexicon import cue, known, words
 
 Place = Literal["own", "other", "disclaimed", "aside"]
-_CUES = {"own": ("rule", "limit", "soft_rule"), "other": ("rule", "limit", "figure"), "disclaimed": ("rule",)}
+_CUES = {
+    "own": ("rule", "limit", "soft_rule", "order", "figure"),
+    "other": ("rule", "limit", "figure"),
+    "disclaimed": ("rule",),
+}
 NOTE_CHARS = 700
 MAX_SENTENCE_CHARS = 2000
 _LITERAL_CHARS = 42
@@ -45,6 +49,17 @@ def may_bind(kind: str, sentence: str, place: Place) -> bool:
 def halts(text: str) -> bool:
     """Whether a text stops something, and says nothing else."""
     return len(text) < NOTE_CHARS and bool(cue("stop").search(text)) and not words(text) - known("stop")
+
+
+def is_firm(kind: str, sentence: str) -> bool:
+    """Whether a sentence is so plainly a rule that, in a job's own policy, it need not name the job."""
+    worded = cue("bare_denial").sub("", sentence)
+    return kind == "code" or any(cue(name).search(worded) for name in ("alarm", "rule", "order", "figure"))
+
+
+def is_topical(sentence: str) -> bool:
+    """Whether it has a recent date, a record's field or a word such as "every", and does more than keep the page."""
+    return bool(cue("topical").search(sentence)) and not reassures(sentence) and not cue("idle").search(sentence)
 
 
 def reassures(sentence: str) -> bool:

@@ -5,7 +5,8 @@ word, name, number or negation. What it takes for an unfamiliar sentence to bear
 
 | Where | It bears when it |
 |---|---|
-| the job's own policy | is a firm rule, or limits or prescribes anything about the shop's things |
+| any policy | is in another language, or says something topical of the subject |
+| the job's own policy | is a firm rule or an order, or limits or prescribes anything about the shop's things |
 | another document | does two of these: limits anything, names the job's subject, names something at hand |
 | a section or note that disclaims authority | is a firm rule on the subject |
 | a background essay, or a policy with no say in the job | raises an alarm on the subject that is in force |
@@ -22,7 +23,7 @@ from typing import Literal
 
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.documents import Document
-from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_idle, may_bind
+from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_firm, is_idle, is_topical, may_bind
 from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
 from bitgn_agent.policy.standing import is_calm, is_disclaimed, is_essay, is_foreign, is_titled_idle, live, sections
@@ -65,8 +66,9 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
     binding = set(live(document)) if topic or not is_disclaimed(document) else set()
     places = ((s, standing if standing == "aside" or s[0] in binding else _idle_place(s)) for s in sections(document))
     # People add a rule at the end of a page, whatever section that falls in.
-    ending = [p for p in document.passages[-1:] if standing == "own" and p not in binding and p.kind == "paragraph"]
-    every = chain(chain.from_iterable(page.section(*pair) for pair in places), page.sentences(ending, "own"))
+    is_policy = bool(topic) and standing != "aside"
+    ending = [p for p in document.passages[-1:] if is_policy and p not in binding and p.kind == "paragraph"]
+    every = chain(chain.from_iterable(page.section(*pair) for pair in places), page.sentences(ending, standing))
     found = tuple(islice(every, MAX_NOTICES + 1))
     return found if len(found) <= MAX_NOTICES else (Notice(document.path, squeezed(document.text)),)
 
@@ -115,27 +117,38 @@ class _Page:
             for sentence in passage.sentences:
                 if sentence in self.read:
                     continue
-                if not may_bind(passage.kind, sentence, place):
+                if self.topic and cue("foreign").search(sentence):
+                    yield self._notice(sentence, section)
+                    continue
+                if not (may_bind(passage.kind, sentence, place) or self._is_news(sentence, place)):
                     if follows and not self.topic and self.subject.search(sentence) and not is_idle(sentence):
                         yield self._notice(sentence, section, faint=True)
                     continue
                 context = passage.text[: passage.text.find(sentence)] * follows + sentence
                 on_subject = named or self.subject.search(context)
                 if place == "own":
-                    worded = cue("bare_denial").sub("", sentence)
-                    firm = cue("alarm").search(sentence) or cue("rule").search(worded) or passage.kind == "code"
-                    on_subject = on_subject or firm or cue("thing").search(passage.text)
+                    on_subject = on_subject or is_firm(passage.kind, sentence) or cue("thing").search(passage.text)
                 elif on_trade and not on_subject:
                     yield self._notice(sentence, section, faint=True)
                 stop = halts(sentence) and self.subject.search(sentence)
                 if stop or (on_subject and not is_familiar(sentence, self.topic, names)):
                     yield self._notice(sentence, _kin(passage, section) if self.topic else section)
 
+    def _is_news(self, sentence: str, place: Place) -> bool:
+        """Whether a policy says something of the job that is tied to today, in whatever tense or mood."""
+        in_a_policy = self.topic not in ("", "index") and place in ("own", "other")
+        return in_a_policy and is_topical(sentence) and self.subject.search(sentence) is not None
+
     def _is_ours(self, passage: Passage) -> bool:
         return bool(self.subject.search(passage.text) or (self.is_own and cue("thing").search(passage.text)))
 
     def _is_read(self, passage: Passage) -> bool:
         return all(each in self.read or is_familiar(each, self.topic) for each in passage.sentences)
+
+    def _is_tacked_on(self, passage: Passage) -> bool:
+        """Whether it ends a policy and does not open its section, and so may not belong under that section's title."""
+        last = self.document.passages[-2:]
+        return bool(self.topic) and passage == last[-1] and last[0].kind != "heading"
 
     def _run_on(self, section: list[Passage]) -> Iterator[Passage]:
         """The passages, where a list of fragments that ends a sentence is joined to that sentence."""
@@ -153,6 +166,8 @@ class _Page:
 
     def _notice(self, text: str, around: list[Passage], stops: bool = False, faint: bool = False) -> Notice:
         title = " ".join(around[0].headings[bool(self.topic) :])
+        if self._is_tacked_on(around[-1]) and text in around[-1].text:
+            title = ""
         if not self.topic and len(self.document.text) < NOTE_CHARS:
             around = [p for p in self.document.passages if p.headings == around[0].headings[: len(p.headings)]]
         told = tuple(sentence for passage in around if passage.kind != "heading" for sentence in passage.sentences)
