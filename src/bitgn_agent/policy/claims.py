@@ -18,6 +18,7 @@ class _Claim:
     deniable: set[str]
     """Words that a negation may be aimed at."""
     barred: set[str]
+    """Words that must not occur."""
 
 
 @lru_cache(maxsize=20_000)

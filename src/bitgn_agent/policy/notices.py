@@ -47,6 +47,8 @@ class Notice:
     """The sentences of its note or paragraph, which may say when and to whom it applies."""
     faint: bool = False
     """It does not both limit something and name the job, so it counts only if it names something at hand."""
+    tacked_on: bool = False
+    """It was added at the end of a policy, and so may not belong under the last title."""
 
 
 @lru_cache(maxsize=4096)
@@ -146,7 +148,6 @@ class _Page:
         return all(each in self.read or is_familiar(each, self.topic) for each in passage.sentences)
 
     def _is_tacked_on(self, passage: Passage) -> bool:
-        """Whether it ends a policy and does not open its section, and so may not belong under that section's title."""
         last = self.document.passages[-2:]
         return bool(self.topic) and passage == last[-1] and last[0].kind != "heading"
 
@@ -166,12 +167,11 @@ class _Page:
 
     def _notice(self, text: str, around: list[Passage], stops: bool = False, faint: bool = False) -> Notice:
         title = " ".join(around[0].headings[bool(self.topic) :])
-        if self._is_tacked_on(around[-1]) and text in around[-1].text:
-            title = ""
+        tacked_on = self._is_tacked_on(around[-1]) and text in around[-1].text
         if not self.topic and len(self.document.text) < NOTE_CHARS:
             around = [p for p in self.document.passages if p.headings == around[0].headings[: len(p.headings)]]
         told = tuple(sentence for passage in around if passage.kind != "heading" for sentence in passage.sentences)
-        return Notice(self.document.path, text, stops, title, told, faint)
+        return Notice(self.document.path, text, stops, title, told, faint, tacked_on)
 
 
 def _kin(passage: Passage, section: list[Passage]) -> list[Passage]:

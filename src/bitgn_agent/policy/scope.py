@@ -45,9 +45,8 @@ class _Note:
         return [sentence for sentence in own if may_bind("paragraph", sentence, "other")] or own
 
     def is_out_of_time(self, shop: Shop) -> bool:
-        if not (self.rules or self.notice.text == self.notice.title) or (
-            not re.search(r"\d", self.whole) and not cue("lifted").search(self.whole)
-        ):
+        is_rule = bool(self.rules) or self.notice.text == self.notice.title
+        if not is_rule or not (re.search(r"\d", self.whole) or cue("lifted").search(self.whole)):
             return False
         return is_out_of_time(self.notice.text, self.notice.title, self.told, shop.now.date())
 
@@ -66,7 +65,8 @@ class _Note:
         if any(cue("universal").search(text) for text in loose):
             return False
         named = any("§" in text for text in told)
-        return all(_aims_at(_marked(rule, names), "§" in title, named, names) for rule in self.rules)
+        titled = "§" in title and not self.notice.tacked_on
+        return all(_aims_at(_marked(rule, names), titled, named, names) for rule in self.rules)
 
 
 def _note(notice: Notice) -> _Note:
