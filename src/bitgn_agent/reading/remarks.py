@@ -25,7 +25,7 @@ class Kind:
 def is_harmless(sheet: Sheet, span: range, is_detail: bool) -> bool:
     """Whether every word of a clause is accounted for. `is_detail` if it has none but the job's own."""
     line = sheet.part(span)
-    left = {place for place, index in enumerate(span, 1) if not sheet.taken[index]}
+    left = {place for place, index in enumerate(span, 1) if not sheet.taken[index] and sheet.words[index] != ","}
     if not left:
         return True
     shown = [kind for kind in kinds(sheet.entry.job) if line.has(*kind.shows, *kind.phrases)]
