@@ -53,7 +53,7 @@ def halts(text: str) -> bool:
 
 def is_firm(kind: str, sentence: str) -> bool:
     """Whether a sentence is so plainly a rule that, in a job's own policy, it need not name the job."""
-    worded = cue("bare_denial").sub("", sentence)
+    worded = sentence if len(sentence) > MAX_SENTENCE_CHARS else cue("bare_denial").sub("", sentence)
     return kind == "code" or any(cue(name).search(worded) for name in ("alarm", "rule", "order", "figure"))
 
 
