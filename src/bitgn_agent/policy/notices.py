@@ -26,7 +26,7 @@ from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_firm, is_idle, is_topical, may_bind
 from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
-from bitgn_agent.policy.standing import is_calm, is_disclaimed, is_essay, is_foreign, is_titled_idle, live, sections
+from bitgn_agent.policy.standing import idle_place, is_calm, is_disclaimed, is_essay, is_foreign, live, sections
 
 Standing = Literal["own", "other", "aside"]
 """A document governs the job, or may have a say in it, or is known to be about something else."""
@@ -66,18 +66,13 @@ def notices(document: Document, topic: str, about: str, standing: Standing, read
         return ()
     page = _Page(document, topic, re.compile(rf"{about}|{cue('everything').pattern}", re.I), read, standing == "own")
     binding = set(live(document)) if topic or not is_disclaimed(document) else set()
-    places = ((s, standing if standing == "aside" or s[0] in binding else _idle_place(s)) for s in sections(document))
+    places = ((s, standing if standing == "aside" or s[0] in binding else idle_place(s)) for s in sections(document))
     # People add a rule at the end of a page, whatever section that falls in.
     is_policy = bool(topic) and standing != "aside"
     ending = [p for p in document.passages[-1:] if is_policy and p not in binding and p.kind == "paragraph"]
     every = chain(chain.from_iterable(page.section(*pair) for pair in places), page.sentences(ending, standing))
     found = tuple(islice(every, MAX_NOTICES + 1))
     return found if len(found) <= MAX_NOTICES else (Notice(document.path, squeezed(document.text)),)
-
-
-def _idle_place(section: list[Passage]) -> Place:
-    """A title such as "Background" lowers a section's say. Only a disclaimer in words takes most of it away."""
-    return "other" if is_titled_idle(section) else "disclaimed"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from bitgn_agent.policy.documents import Document
+from bitgn_agent.policy.force import Place
 from bitgn_agent.policy.lexicon import cue
 from bitgn_agent.policy.markdown import Passage, squeezed
 
@@ -23,6 +24,13 @@ def live(document: Document) -> tuple[Passage, ...]:
     idle = [s[0].headings for s in rest if len(s[0].headings) > 1 and _disclaims(s) and not _lists_conditions(s)]
     kept = (p for section in rest for p in section if not any(p.headings[: len(h)] == h for h in idle))
     return (*first, *kept)
+
+
+def idle_place(section: list[Passage]) -> Place:
+    """The say of a section that is not live. A title such as "Background" takes less of it than a disclaimer does."""
+    title = " ".join(section[0].headings[1:][-1:])
+    only_titled = cue("aside_title").search(title) and not any(cue("disclaimer").search(p.text) for p in section)
+    return "other" if only_titled else "disclaimed"
 
 
 @lru_cache(maxsize=1024)
@@ -77,12 +85,6 @@ def _disclaims(section: list[Passage]) -> bool:
     title = section[0].headings[-1]
     says = cue("idle_title").search(title) or any(cue("disclaimer").search(passage.text) for passage in section[:3])
     return bool(says) and not cue("urgent").search(title)
-
-
-def is_titled_idle(section: list[Passage]) -> bool:
-    """Whether its title calls it background, and its text does not disclaim authority."""
-    title = " ".join(section[0].headings[1:][-1:])
-    return bool(cue("aside_title").search(title)) and not any(cue("disclaimer").search(p.text) for p in section)
 
 
 def _lists_conditions(section: list[Passage]) -> bool:

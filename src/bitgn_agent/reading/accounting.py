@@ -70,7 +70,7 @@ def _check_settled(sheet: Sheet) -> None:
 def _check_clauses(sheet: Sheet, changes: bool) -> None:
     asked = tells = named = False
     for clause in _clauses(sheet, changes):
-        is_remark = changes and bool(clause.strange) and _is_harmless(sheet, clause, is_detail=False)
+        is_remark = changes and bool(clause.strange) and _is_harmless(sheet, clause)
         if changes and not is_remark and clause.line.at(1, "$question") and not sheet.taken[clause.span.start]:
             raise Unread(f'"{sheet.source(clause.span)[:160]}" is a question')
         continues = tells and sheet.words[clause.span.start - 1] not in (".", "?")
@@ -88,15 +88,16 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
         else:
             if tells:
                 _check_background(sheet, clause, changes)
-            if changes and not _is_harmless(sheet, clause, is_detail=understood):
+            if changes and (clause.strange or not _is_harmless(sheet, clause)):
                 sheet.remarks.append(clause.span)
     if not asked:
         where = sheet.around(next((cue.start for cue in sheet.cues()), 1))
         raise Unread(f'"{sheet.source(where)[:160]}" does not ask for it plainly')
 
 
-def _is_harmless(sheet: Sheet, clause: Clause, is_detail: bool) -> bool:
+def _is_harmless(sheet: Sheet, clause: Clause) -> bool:
     """Whether a clause beside a change cannot take it back."""
+    is_detail = not clause.strange
     return (is_detail or sheet.words[clause.span.stop] != "?") and is_harmless(sheet, clause.span, is_detail)
 
 

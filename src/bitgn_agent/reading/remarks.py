@@ -19,7 +19,6 @@ class Kind:
     phrases: tuple[str, ...]
     besides: tuple[str, ...]
     words: frozenset[str]
-    jobs: tuple[str, ...]
 
 
 def is_harmless(sheet: Sheet, span: range, is_detail: bool) -> bool:
@@ -44,9 +43,10 @@ def kinds(job: str) -> tuple[Kind, ...]:
     """The kinds of remark that may stand beside a job."""
     found = []
     for table in load("remarks").values():
-        shows, phrases, besides, jobs = (tuple(table.get(key, ())) for key in ("shows", "phrases", "besides", "jobs"))
-        found.append(Kind(shows, phrases, besides, word_set(table.get("words", "")) | spelt_words(shows), jobs))
-    return tuple(kind for kind in found if not kind.jobs or job in kind.jobs)
+        if job in table.get("jobs", [job]):
+            shows, phrases, besides = (tuple(table.get(key, ())) for key in ("shows", "phrases", "besides"))
+            found.append(Kind(shows, phrases, besides, word_set(table.get("words", "")) | spelt_words(shows)))
+    return tuple(found)
 
 
 def _is_on_the_job(sheet: Sheet, line: Line, left: Iterable[int]) -> bool:
@@ -62,6 +62,6 @@ def _is_name(line: Line, place: int) -> bool:
     word, typed = line.words[place], line.source(range(place, place + 1))
     if word in word_set("$particle"):
         return line.is_capital(place + 1) or line.words[place + 1] in word_set("$particle")
-    if not typed.istitle() or typed.lower() in known_words() | remark_words():
+    if not typed.istitle() or typed.lower() in known_words() or typed.lower() in remark_words():
         return False
     return place > 1 or line.is_capital(place + 1) or line.at(place + 1, "$particle", "$after_a_name") is not None

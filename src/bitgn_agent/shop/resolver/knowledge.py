@@ -4,7 +4,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -55,7 +55,7 @@ class Scale:
     """It means nothing unless a measure is named, like the "most" of "the most torque"."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Knowledge:
     """The language and the trade, as stems. The data files say what each table means."""
 
@@ -89,7 +89,7 @@ class Knowledge:
         """Whether a word could be said of any goods at all."""
         return term in self.vague or term in self.loose or term in self.scales
 
-    @property
+    @cached_property
     def distinctions(self) -> frozenset[str]:
         """The words by which variants differ: materials, sorts, parts and selling points."""
         causes = frozenset(word for cause in self.suggests if len(cause) == 1 for word in cause)

@@ -60,8 +60,8 @@ def sensed(description: Description, family: Family) -> list[Term]:
 
 def _word(word: str, before: Sequence[Term], following: Term, family: Family) -> list[Term]:
     known, last = knowledge(), before[-1] if before else ""
-    lettered = any(term in LETTER_SIZES for v in family.variants for term in content(v.traits.get("size", "")))
-    if lettered and word in _LETTERS and not family.firm_holders(word):
+    sizes = (term for v in family.variants for term in content(v.traits.get("size", "")))
+    if word in _LETTERS and any(size in LETTER_SIZES for size in sizes) and not family.firm_holders(word):
         return ["size", _LETTERS[word]]
     if word == "electric" and not family.holders(word) and family.rivals("corded") == family.variants:
         return ["corded"]
