@@ -112,3 +112,29 @@ async def test_a_misread_rule_lets_no_change_through(small, main):
     case = with_notice(5)
     played = await play("auto", case, replying(small, main))
     assert (played.result.engine, played.sandbox.files) == ("loop", case.files)
+
+
+def with_aside():
+    return posed("checkout", "own", files={"/docs/trip.md": "At the trade fair, hotel checkout must be by ten.\n"})
+
+
+async def test_two_models_may_set_a_rule_on_something_else_aside():
+    played = await play("auto", with_aside(), replying(call("elsewhere", quote="hotel")))
+    assert (played.result.engine, played.models) == ("extractor", ["small", "local"])
+    assert played.sandbox.grade().score == 1
+
+
+@pytest.mark.parametrize(("main", "settings"), [(call("cannot"), {}), (None, {"helper_model": "local"})])
+async def test_one_model_alone_sets_no_rule_aside_before_a_change(main, settings):
+    case = with_aside()
+    played = await play("auto", case, replying(call("elsewhere", quote="hotel"), main), **settings)
+    assert (played.result.engine, played.sandbox.files) == ("loop", case.files)
+
+
+async def test_a_condition_s_values_are_offered_as_text():
+    played = await play("auto", with_notice(5), replying(limit("5")))
+    [schema] = [
+        t["function"]["parameters"] for t in played.requests[0]["tools"] if t["function"]["name"] == "conditions"
+    ]
+    assert schema["properties"]["conditions"]["items"]["properties"]["values"]["items"] == {"type": "string"}
+    assert (played.result.engine, played.sandbox.answered.outcome) == ("extractor", Outcome.UNSUPPORTED)

@@ -2,10 +2,8 @@
 
 import pytest
 
-from bitgn_agent import policy, workflows
 from bitgn_agent.core.decision import Abstain, Outcome
 from bitgn_agent.core.request import Checkout, Cleanup, Discount, RecoverPayment, Refund, StockCount
-from bitgn_agent.policy import Condition
 from tests.scenes import Scene
 
 CHECKOUT, RETURNS, DISCOUNTS, THREE_DS = (f"/docs/{n}.md" for n in ("checkout", "returns", "discounts", "payments/3ds"))
@@ -291,19 +289,3 @@ async def test_a_notice_on_stock_reaches_a_question(where, text):
 async def test_a_readme_above_a_folder_can_stop_its_cleanup(readme, expected):
     scene = Scene("checkout", "own").append("/tmp/night/a.log", "x").append("/tmp/README.md", readme)
     assert await verdict(scene, Cleanup(folder="/tmp/night")) == expected
-
-
-async def test_a_model_may_settle_a_rule_only_with_its_words():
-    scene, request = lawful(CHECKOUT)
-    rule = "A basket with more than 0 lines cannot be checked out."
-    shop = await scene.append(CHECKOUT, f"\n{rule}\n").shop()
-    with pytest.raises(Abstain) as stop:
-        await workflows.decide(request, shop)
-    doubt, right = stop.value.doubt, Condition(fact="basket.line_count", test="<=", values=(0,), quote=rule)
-    for wrong in ({"quote": "Any basket may be checked out."}, {"values": (9,)}, {"fact": "mood"}):
-        with pytest.raises(ValueError, match=r"quote|value|fact"):
-            policy.settle(shop, doubt, [right.model_copy(update=wrong)])
-    with pytest.raises(ValueError, match="cannot be set aside"):
-        policy.settle(shop, doubt, [])
-    policy.settle(shop, doubt, [right])
-    assert (await workflows.decide(request, shop)).outcome == Outcome.UNSUPPORTED

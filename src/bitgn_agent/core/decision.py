@@ -93,6 +93,14 @@ class PolicyDoubt(Value):
     job: str
     path: str
     passage: str
+    note: str = ""
+    """The passage with its title and neighbours. One of the policy's own checks has none."""
+    case: tuple[str, ...] = ()
+    """What the job is being done on, a line for each thing."""
+    ours: str = "(?!)"
+    """A pattern for the names of those things."""
+    applied: tuple[str, ...] = ()
+    """The rules that the workflow applies anyway."""
 
 
 class Abstain(Exception):

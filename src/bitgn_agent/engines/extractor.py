@@ -1,16 +1,15 @@
 """A small model fills a Request or settles one doubt. Code checks what it says, and the workflows still decide."""
 
 import asyncio
-import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
-from bitgn_agent import policy, workflows
+from bitgn_agent import workflows
 from bitgn_agent.core.base import Value
 from bitgn_agent.core.decision import Abstain, Decision, PolicyDoubt, ProductDoubt
 from bitgn_agent.core.events import Transcript, Understood
 from bitgn_agent.core.request import CHANGES, Request
+from bitgn_agent.engines.questions import Question, what_it_adds, which_product
 from bitgn_agent.engines.trial import Trial
 from bitgn_agent.engines.verify import objection
 from bitgn_agent.models.conversation import Conversation
@@ -34,28 +33,6 @@ class Cannot(Value):
     """Hand the task on."""
 
     reason: str = ""
-
-
-class Choose(Value):
-    """Name the products that the description means."""
-
-    skus: tuple[str, ...]
-
-
-class Conditions(Value):
-    """List the checks that the passage adds. None means that it sets no rule for this job."""
-
-    conditions: tuple[policy.Condition, ...]
-
-
-@dataclass(frozen=True)
-class Question(Generic[T]):
-    """One thing to ask. `parse` raises ValueError for a reply that the model may mend."""
-
-    prompt: str
-    text: str
-    tools: Sequence[ToolSpec]
-    parse: Callable[[ToolCall], T]
 
 
 class Extractor:
@@ -113,12 +90,13 @@ class Extractor:
 
     async def _settle(self, trial: Trial, doubt: ProductDoubt | PolicyDoubt, changes: bool) -> None:
         if isinstance(doubt, ProductDoubt):
-            skus = await self._ask(trial, await _which_product(trial, doubt), lambda _: changes)
+            skus = await self._ask(trial, await which_product(trial, doubt), lambda _: changes)
             trial.shop.settled_products[doubt.description] = skus
             return
         before = dict(trial.shop.settled_policy)
+        seconded = self._provider.helper.name != self._provider.main.name
         try:
-            await self._ask(trial, _which_conditions(trial, doubt), lambda _: changes)
+            await self._ask(trial, what_it_adds(trial, doubt, seconded or not changes), lambda _: changes)
         except (Abstain, asyncio.CancelledError):
             trial.shop.settled_policy = before  # or the guard would go by a reading that was not agreed
             raise
@@ -155,27 +133,3 @@ def _only(calls: Sequence[ToolCall], model: Model) -> ToolCall:
     if calls[0].name == "cannot":
         raise Abstain(f"{model.name} cannot read it: {str(calls[0].arguments.get('reason', 'no reason given'))[:200]}")
     return calls[0]
-
-
-async def _which_product(trial: Trial, doubt: ProductDoubt) -> Question[tuple[str, ...]]:
-    def parse(call: ToolCall) -> tuple[str, ...]:
-        skus = set(Choose.model_validate(call.arguments).skus)
-        if strangers := sorted(skus - set(doubt.candidates)):
-            raise ValueError(f"{strangers[0][:80]!r} is not a candidate.")
-        return tuple(sorted(skus))
-
-    products = await trial.shop.products(doubt.candidates)
-    lines = [f"{p.sku}: {p.name} {json.dumps(dict(p.properties), ensure_ascii=False)}" for p in products]
-    text = "\n".join(["Candidates:", *lines, "", f"Description: {doubt.description}"])
-    return Question("product", text, [ToolSpec.of("choose", Choose)], parse)
-
-
-def _which_conditions(trial: Trial, doubt: PolicyDoubt) -> Question[set[str]]:
-    def parse(call: ToolCall) -> set[str]:
-        conditions = Conditions.model_validate(call.arguments).conditions
-        policy.settle(trial.shop, doubt, conditions)
-        return set(map(str, conditions))
-
-    facts = [f"- {name}: {meaning}" for name, meaning in policy.FACTS.items()]
-    text = "\n".join(["Facts:", *facts, "", f"Job: {doubt.job}", f"Passage, from {doubt.path}:", doubt.passage])
-    return Question("policy", text, [ToolSpec.of("conditions", Conditions)], parse)

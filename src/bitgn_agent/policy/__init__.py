@@ -2,8 +2,9 @@
 
 from bitgn_agent.policy.conditions import FACTS, Check, Condition
 from bitgn_agent.policy.documents import Document, cite, document, upload_root
-from bitgn_agent.policy.library import describe, settle
+from bitgn_agent.policy.library import describe
 from bitgn_agent.policy.rulebook import Rulebook
+from bitgn_agent.policy.settling import settle, settle_as_elsewhere, settle_as_repeated
 
 __all__ = [
     "FACTS",
@@ -15,5 +16,7 @@ __all__ = [
     "describe",
     "document",
     "settle",
+    "settle_as_elsewhere",
+    "settle_as_repeated",
     "upload_root",
 ]

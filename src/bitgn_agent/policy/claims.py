@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from bitgn_agent.policy.force import MAX_SENTENCE_CHARS
 from bitgn_agent.policy.lexicon import known, plainly, stems, table, words
 
-_CLAIMS: dict[str, list[str]] = table("claims")
+_CLAIMS: dict[str, list[dict[str, str]]] = table("claims")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,11 @@ def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) 
     )
 
 
+def statements(*topics: str) -> list[str]:
+    """The claims of some topics, in plain words."""
+    return [claim["says"] for topic in topics for claim in _CLAIMS.get(topic, ())]
+
+
 def _polarity(sentence: str) -> tuple[set[str], set[str]]:
     """The words that its negations are aimed at, and the words that stand under none."""
     aimed, affirmed = set[str](), set[str]()
@@ -59,7 +64,7 @@ def _polarity(sentence: str) -> tuple[set[str], set[str]]:
 
 @cache
 def _claims(topic: str) -> list[_Claim]:
-    return [_claim(line) for line in (*_CLAIMS.get(topic, ()), *(_CLAIMS["any"] if topic else ()))]
+    return [_claim(each["words"]) for each in (*_CLAIMS.get(topic, ()), *(_CLAIMS["any"] if topic else ()))]
 
 
 def _claim(line: str) -> _Claim:

@@ -28,7 +28,8 @@ FACTS = {
     "return.<field>": "any field of the return, such as status or reason_code",
     "store.<field>": "any field of the basket's or the payment's store, such as is_open or city",
 }
-Scalar = bool | int | str
+Scalar = str | int | bool
+"""A model's tool schema keeps only the first of these, so a figure or a truth value may come as text."""
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 

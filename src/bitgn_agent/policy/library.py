@@ -2,25 +2,28 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import cast
 
 from bitgn_agent.core.decision import Abstain, PolicyDoubt
 from bitgn_agent.policy import documents
 from bitgn_agent.policy.addenda import Addendum, Hold, addendum
-from bitgn_agent.policy.conditions import Condition, is_fact
+from bitgn_agent.policy.claims import statements
+from bitgn_agent.policy.conditions import Condition
 from bitgn_agent.policy.documents import Document, governing
 from bitgn_agent.policy.lexicon import ACTIONS, TOPICS, cue
 from bitgn_agent.policy.markdown import squeezed
 from bitgn_agent.policy.notices import Notice, Standing, notices
-from bitgn_agent.policy.particulars import Occasion, skus_of
+from bitgn_agent.policy.particulars import Occasion, particulars, skus_of, summary
 from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
 from bitgn_agent.policy.scope import in_scope
+from bitgn_agent.policy.settling import settled
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.layout import clean
 from bitgn_agent.shop.records import Record
+
+_GENERAL = [topic for topic, about in TOPICS.items() if about.get("general")]
 
 
 async def everything(shop: Shop) -> list[Document]:
@@ -46,7 +49,7 @@ async def rulebook(
     found = _notices(shop, library, topic, ACTIONS[job]["about"], book.read)
     ids = {shop.actor.id, *(id for record in occasion.records for id in _ids(record))}
     found += [notice for document in library for notice in _naming(document, ids)]
-    return _with(shop, book, await in_scope(shop, occasion, found))
+    return await _with(shop, book, occasion, found)
 
 
 async def topic_rules(shop: Shop, topic: str, occasion: Occasion, *, thorough: bool = False) -> Rulebook:
@@ -57,7 +60,7 @@ async def topic_rules(shop: Shop, topic: str, occasion: Occasion, *, thorough: b
     found = _notices(shop, library, topic, about, frozenset())
     for readme in await documents.read(shop, _readmes_above(shop, occasion.folder)):
         found += notices(readme, "", about, "other", frozenset())
-    return _with(shop, Rulebook(topic, path), await in_scope(shop, occasion, found))
+    return await _with(shop, Rulebook(topic, path), occasion, found)
 
 
 async def describe(shop: Shop) -> list[Rulebook]:
@@ -68,38 +71,9 @@ async def describe(shop: Shop) -> list[Rulebook]:
     return books + [await topic_rules(shop, topic, Occasion(topic), thorough=True) for topic in topics]
 
 
-def settle(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> None:
-    """Take a model's reading of a passage; no conditions means that it changes nothing. Raises ValueError."""
-    passage = squeezed(doubt.passage).lower()
-    if conditions and doubt.job not in ACTIONS:
-        raise ValueError("A rule that changes how a question is answered cannot be put as conditions.")
-    if not conditions and (cue("firm").search(passage) or cue("alarm").search(passage) or "`" in passage):
-        raise ValueError("The passage lays down a rule, so it cannot be set aside.")
-    if passage.startswith("the policy "):
-        raise ValueError("The policy lacks a part that no condition can supply.")
-    for condition in conditions:
-        if len(condition.quote) < 10 or squeezed(condition.quote).lower() not in passage:
-            raise ValueError(f"The quote {condition.quote[:80]!r} is not in the passage word for word.")
-        if unknown := [name for name in condition.facts if not is_fact(name)]:
-            raise ValueError(f"There is no fact named {unknown[0]}.")
-        values = (*condition.values, *(condition.only_if.values if condition.only_if else ()))
-        if unstated := [value for value in values if not _is_stated(value, passage)]:
-            raise ValueError(f"The passage does not state the value {unstated[0]!r}.")
-    shop.settled_policy[doubt.job, doubt.passage] = tuple(conditions)
-
-
-def _is_stated(value: bool | int | str, passage: str) -> bool:
-    if isinstance(value, bool):
-        return True
-    if isinstance(value, int):
-        numbers = {float(n) for n in re.findall(r"\d+(?:\.\d+)?", passage.replace(",", ""))}
-        return value in numbers or value / 100 in numbers
-    return re.sub(r"[\W_]", "", value.lower().partition("t00:00")[0]) in re.sub(r"[\W_]", "", passage)
-
-
 async def _likely(shop: Shop, own: str) -> list[Document]:
     """Every document but the essays and the policies of unrelated jobs, unless their headings show a notice."""
-    related = (path for topic, path in governing(shop).items() if TOPICS[topic].get("general"))
+    related = (path for topic, path in governing(shop).items() if topic in _GENERAL)
     first = documents.read(shop, filter(None, [own, *related, shop.layout.spelt("/AGENTS.MD")]))
     if not shop.layout.under("/docs"):
         return await first
@@ -168,7 +142,7 @@ def _standing(its: str, topic: str) -> Standing:
     """Another job's policy has a say in a change. In a question, only a general one has."""
     if its == topic and TOPICS[topic].get("strict", True):
         return "own"
-    is_general = its in ("", "index") or (its != topic and TOPICS[its].get("general"))
+    is_general = its in ("", "index") or (its != topic and its in _GENERAL)
     return "other" if is_general or TOPICS[topic].get("changes") or _acts(topic) else "aside"
 
 
@@ -184,20 +158,33 @@ def _read_in(document: Document, topic: str) -> frozenset[str]:
     return frozenset(sentence for book in books for sentence in book.read if sentence not in unread)
 
 
-def _with(shop: Shop, book: Rulebook, found: list[Notice]) -> Rulebook:
-    """The rulebook with the notices added, and with whatever a model has settled."""
+async def _with(shop: Shop, book: Rulebook, occasion: Occasion, found: list[Notice]) -> Rulebook:
+    """The rulebook with the notices that reach the occasion, and with whatever a model has settled."""
+    found = await in_scope(shop, occasion, found)
     stops = [notice for notice in found if notice.stops]
     conditions = [Condition(fact="now", test="never", quote=notice.text) for notice in stops]
-    evidence = [notice.path for notice in stops]
-    unread = []
-    for doubt in (
-        *book.unread,
-        *(PolicyDoubt(job=book.job, path=n.path, passage=n.text) for n in found if not n.stops),
-    ):
-        settled = cast("Sequence[Condition] | None", shop.settled_policy.get((doubt.job, doubt.passage)))
-        if settled is None:
+    evidence, unread = [notice.path for notice in stops], []
+    prose = (PolicyDoubt(job=book.job, path=n.path, passage=n.text, note=n.note) for n in found if not n.stops)
+    for doubt in await _briefed(shop, book, occasion, [*book.unread, *prose]):
+        added = settled(shop, doubt)
+        if added is None:
             unread.append(doubt)
-        elif settled:
-            conditions += settled
+        elif added:
+            conditions += added
             evidence.append(doubt.path)
     return replace(book, conditions=(*conditions, *book.conditions), unread=tuple(unread), evidence=tuple(evidence))
+
+
+async def _briefed(shop: Shop, book: Rulebook, occasion: Occasion, doubts: list[PolicyDoubt]) -> list[PolicyDoubt]:
+    """The doubts, with what a model has to know to settle them."""
+    if not doubts:
+        return []
+    case, kinds = await asyncio.gather(summary(shop, occasion), particulars(shop, occasion, ""))
+    topics = ACTIONS[book.job]["cites"] if book.job in ACTIONS else [book.job]
+    applied = (*(condition.quote for condition in book.conditions), *statements(*topics, *_GENERAL, "any"))
+    brief = {
+        "case": case,
+        "ours": "|".join(["(?!)", *(n.ours for n in kinds)]),
+        "applied": tuple(dict.fromkeys(applied)),
+    }
+    return [doubt.model_copy(update=brief) for doubt in doubts]

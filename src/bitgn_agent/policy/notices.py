@@ -50,6 +50,11 @@ class Notice:
     tacked_on: bool = False
     """It was added at the end of a policy, and so may not belong under the last title."""
 
+    @property
+    def note(self) -> str:
+        """The passage with its title and neighbours."""
+        return " ".join((self.title, *(self.around or [self.text]))).strip()
+
 
 @lru_cache(maxsize=4096)
 def notices(document: Document, topic: str, about: str, standing: Standing, read: frozenset[str]) -> tuple[Notice, ...]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -69,6 +69,32 @@ async def particulars(shop: Shop, occasion: Occasion, text: str) -> list[Names]:
     return [names for names in (*found, *plain, _amount(records, text)) if names]
 
 
+async def summary(shop: Shop, occasion: Occasion) -> tuple[str, ...]:
+    """The occasion for a model, a line for each thing. A record's free text is left out, since anybody may write it."""
+    records = await _with_links(shop, occasion.records)
+    own = await shop.files.records("staff", [shop.actor.id] if shop.actor.kind == "employee" else [])
+    ids = {record.get("store_id") for record in (*records, *own)}
+    stores = [store for store in await shop.stores() if store.id in ids] if ids else []
+    products = await shop.products(await _skus(shop, occasion, records) or ())
+    lines = [
+        f"now: {shop.now:%A %Y-%m-%d %H:%M} UTC",
+        " ".join(("caller:", shop.actor.id, *(str(r.get("display_name")) for r in own), *shop.actor.roles)),
+        *(f"{record.kind} {record.id}: {' '.join(_fields(record.data))}" for record in records),
+        *(f"branch {store.id}: {store.name}, {store.city}" for store in stores),
+        *(f"product {product.sku}: {product.name}, {product.price_cents} cents" for product in products),
+    ]
+    return tuple(dict.fromkeys(lines))
+
+
+def _fields(data: Mapping[str, object]) -> Iterator[str]:
+    for key, value in data.items():
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, dict):
+                yield from (f"{key}.{field}" for field in _fields(item))
+            elif re.fullmatch(r"[\w.:+=-]{1,80}", field := f"{key}={item}"):
+                yield field
+
+
 def skus_of(record: Record) -> list[object]:
     """What each line of a record gives as its SKU. A record without a list of lines has none."""
     lines = record.get("lines")
@@ -124,18 +150,24 @@ async def _products(
     """A request's own words can show that a notice is about its product; only its record, that it is about another."""
     said = [word for word in re.findall(r"\w{3,}", occasion.product) if not words(word) <= known("common", "vague")]
     telling = _any(word + end for word in said for end in ("", "s"))
-    skus = {str(sku) for record in records for sku in skus_of(record)}
-    if occasion.product:
-        found = await shop.resolve(occasion.product)
-        if not isinstance(found, One):
-            return Names("product", _NOTHING, telling=telling)
-        skus.add(found.id)
+    skus = await _skus(shop, occasion, records)
+    if skus is None:
+        return Names("product", _NOTHING, telling=telling)
     products = await shop.products(skus) if skus else []
     if not products:
         return None
     ours = _any(name for product in products for name in _product_names(product))
     others = f"{_any(id for kind, id in named if kind == 'product')}|{await _branded(shop, text)}"
     return Names("product", ours, others, telling if occasion.product else ours)
+
+
+async def _skus(shop: Shop, occasion: Occasion, records: Sequence[Record]) -> set[str] | None:
+    """The products at hand, or None if the request's own is not certain."""
+    skus = {str(sku) for record in records for sku in skus_of(record)}
+    if not occasion.product:
+        return skus
+    found = await shop.resolve(occasion.product)
+    return skus | {found.id} if isinstance(found, One) else None
 
 
 async def _branded(shop: Shop, text: str) -> str:
