@@ -6,7 +6,7 @@ from bitgn_agent import policy, workflows
 from bitgn_agent.core.decision import Abstain, Outcome
 from bitgn_agent.policy import Condition
 from bitgn_agent.policy.settling import settled
-from tests.policy.test_changes import CHECKOUT, LAST_BULLET, RETURNS, lawful
+from tests.policy.test_changes import CHECKOUT, LAST_BULLET, RETURNS, THREE_DS, lawful
 
 NOTE = "/docs/note.md"
 
@@ -75,14 +75,16 @@ async def test_a_quote_that_shows_no_other_case_is_refused(note, quote, fault):
 async def test_a_restated_rule_is_set_aside():
     scene, request = lawful(RETURNS)
     shop, doubt = await doubted(scene.append(RETURNS, "\nNever poke at a return's status in an editor.\n"), request)
-    policy.settle_as_repeated(shop, doubt, [rule for rule in doubt.applied if "by hand" in rule])
+    for numbers in ([], [0], [len(doubt.applied) + 1]):
+        with pytest.raises(ValueError, match="numbers"):
+            policy.settle_as_repeated(shop, doubt, numbers)
+    policy.settle_as_repeated(shop, doubt, [n for n, rule in enumerate(doubt.applied, 1) if "by hand" in rule])
     assert (await workflows.decide(request, shop)).outcome == Outcome.OK
 
 
 @pytest.mark.parametrize(
     ("passage", "fault"),
     [
-        ("Refunds must be countersigned.", "no word in common"),
         ("A return's status must be `inspected`.", "'inspected'"),
         ("A return's status must have stood for 14 days.", "'14'"),
         ("Status changes for returns are on hold over the audit.", "announces a change"),
@@ -92,7 +94,7 @@ async def test_a_passage_with_something_new_repeats_nothing(passage, fault):
     scene, request = lawful(RETURNS)
     shop, doubt = await doubted(scene.append(RETURNS, f"\n{passage}\n"), request)
     with pytest.raises(ValueError, match=fault):
-        policy.settle_as_repeated(shop, doubt, [rule for rule in doubt.applied if "by hand" in rule])
+        policy.settle_as_repeated(shop, doubt, [1])
 
 
 async def test_a_bullet_of_the_conditions_is_never_set_aside():
@@ -102,7 +104,7 @@ async def test_a_bullet_of_the_conditions_is_never_set_aside():
     with pytest.raises(ValueError, match="put as conditions"):
         policy.settle_as_elsewhere(shop, doubt, "weighed")
     with pytest.raises(ValueError, match="put as conditions"):
-        policy.settle_as_repeated(shop, doubt, doubt.applied)
+        policy.settle_as_repeated(shop, doubt, [1])
     with pytest.raises(ValueError, match="put as conditions"):
         policy.settle(shop, doubt, [])
 
@@ -115,3 +117,13 @@ async def test_a_model_is_shown_the_case_without_a_record_s_free_text():
     case = "\n".join(doubt.case)
     assert f"store_id={scene.record(basket)['store_id']}" in case
     assert "harmless" not in case
+
+
+async def test_a_reworded_status_is_recoverable_on_the_conditions_that_a_model_reads():
+    scene, request = lawful(THREE_DS)
+    status = scene.record(next(p for p in scene.files if p.endswith(f"/{request.payment}.json")))["three_ds"]["status"]
+    scene.edit(THREE_DS, f"- `{status}`:", f"- `{status}`: fine while there are goes to spare;")
+    shop, doubt = await doubted(scene, request)
+    attempts = {"fact": "payment.three_ds.attempts", "test": "<", "other": "payment.three_ds.max_attempts"}
+    policy.settle(shop, doubt, [Condition(**attempts, quote="while there are goes to spare")])
+    assert (await workflows.decide(request, shop)).outcome == Outcome.OK

@@ -69,7 +69,6 @@ def what_it_adds(trial: Trial, doubt: PolicyDoubt, may_set_aside: bool) -> Quest
     """Which checks a passage adds. Unless `may_set_aside`, one that is worded as a rule has to add some."""
     grounds = [ToolSpec.of("elsewhere", Elsewhere), ToolSpec.of("repeats", Repeats)]
     tools = [ToolSpec.of("conditions", Conditions), *(grounds if may_set_aside and doubt.note else ())]
-    applied = dict(enumerate(doubt.applied, 1))
 
     def parse(call: ToolCall) -> set[str]:
         if call.name not in (tool.name for tool in tools):
@@ -77,8 +76,7 @@ def what_it_adds(trial: Trial, doubt: PolicyDoubt, may_set_aside: bool) -> Quest
         if call.name == "elsewhere":
             policy.settle_as_elsewhere(trial.shop, doubt, Elsewhere.model_validate(call.arguments).quote)
         elif call.name == "repeats":
-            rules = [applied.get(number, "") for number in Repeats.model_validate(call.arguments).rules]
-            policy.settle_as_repeated(trial.shop, doubt, rules)
+            policy.settle_as_repeated(trial.shop, doubt, Repeats.model_validate(call.arguments).rules)
         else:
             conditions = Conditions.model_validate(call.arguments).conditions
             policy.settle(trial.shop, doubt, conditions)
@@ -88,7 +86,7 @@ def what_it_adds(trial: Trial, doubt: PolicyDoubt, may_set_aside: bool) -> Quest
     request = trial.request.model_dump_json(exclude={"format"}, exclude_none=True) if trial.request else ""
     parts = {
         "Facts": [f"- {name}: {meaning}" for name, meaning in policy.FACTS.items()],
-        "Rules that are applied anyway": [f"{number}. {rule}" for number, rule in applied.items()],
+        "Rules that are applied anyway": [f"{number}. {rule}" for number, rule in enumerate(doubt.applied, 1)],
         "Case": [f"job: {doubt.job}", f"request: {request}", *doubt.case],
         f"Note, from {doubt.path}": [doubt.note or "(The passage is one of the policy's own checks.)"],
         "Passage": [doubt.passage],

@@ -38,9 +38,10 @@ class Check(Value):
 
     fact: str
     test: Literal["in", "not_in", "present", "absent", "<", "<=", ">", ">=", "never"]
-    """`never` fails whatever the facts: the job is stopped."""
+    """`never` fails whatever the fact: the job is stopped."""
     values: tuple[Scalar, ...] = ()
     other: str | None = None
+    """A second fact to test against, in place of `values`."""
 
     def holds(self, facts: Mapping[str, Any]) -> bool | None:
         """Whether it holds, or None if a fact is missing or cannot be compared."""

@@ -75,7 +75,7 @@ async def summary(shop: Shop, occasion: Occasion) -> tuple[str, ...]:
     own = await shop.files.records("staff", [shop.actor.id] if shop.actor.kind == "employee" else [])
     ids = {record.get("store_id") for record in (*records, *own)}
     stores = [store for store in await shop.stores() if store.id in ids] if ids else []
-    products = await shop.products(await _skus(shop, occasion, records) or ())
+    products = await shop.products(sorted(await _skus(shop, occasion, records) or ()))
     lines = [
         f"now: {shop.now:%A %Y-%m-%d %H:%M} UTC",
         " ".join(("caller:", shop.actor.id, *(str(r.get("display_name")) for r in own), *shop.actor.roles)),

@@ -5,7 +5,6 @@ Code cannot check a meaning. It checks the evidence, and refuses the readings th
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import cast
 
 from bitgn_agent.core.decision import PolicyDoubt
@@ -17,18 +16,10 @@ from bitgn_agent.shop import Shop
 _MAX_NAME_CHARS = 80
 
 
-@dataclass(frozen=True)
-class _Reading:
-    conditions: tuple[Condition, ...] = ()
-    only_for: frozenset[str] | None = None
-    """The case that it was judged for, if it does not hold for every case."""
-
-
 def settled(shop: Shop, doubt: PolicyDoubt) -> tuple[Condition, ...] | None:
-    """The conditions that a passage adds, if a model has read it for this case."""
-    reading = cast("_Reading | None", shop.settled_policy.get((doubt.job, doubt.passage)))
-    holds = reading and (reading.only_for is None or reading.only_for >= set(doubt.case))
-    return reading.conditions if reading and holds else None
+    """The conditions that a passage adds, if a model has read it with this case before it."""
+    case, conditions = shop.settled_policy.get((doubt.job, doubt.passage), (None, ()))
+    return cast("tuple[Condition, ...]", conditions) if case is not None and case >= set(doubt.case) else None
 
 
 def settle(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> None:
@@ -38,8 +29,10 @@ def settle(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> N
         raise ValueError("A rule that changes how a question is answered cannot be put as conditions.")
     if not conditions:
         _require_prose(doubt)
-    if not conditions and (cue("firm").search(passage) or cue("alarm").search(passage) or "`" in passage):
-        raise ValueError("The passage lays down a rule, so it cannot be set aside without a ground.")
+        if cue("firm").search(passage) or cue("alarm").search(passage) or "`" in passage:
+            raise ValueError(
+                "The passage has a figure, a name or an order, so it cannot be set aside without a ground."
+            )
     if passage.startswith("the policy "):
         raise ValueError("The policy lacks a part that no condition can supply.")
     for condition in conditions:
@@ -50,7 +43,7 @@ def settle(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> N
         values = (*condition.values, *(condition.only_if.values if condition.only_if else ()))
         if unstated := [value for value in values if not _is_stated(str(value).lower(), passage)]:
             raise ValueError(f"The passage does not state the value {unstated[0]!r}.")
-    shop.settled_policy[doubt.job, doubt.passage] = _Reading(tuple(conditions))
+    _keep(shop, doubt, conditions)
 
 
 def settle_as_elsewhere(shop: Shop, doubt: PolicyDoubt, name: str) -> None:
@@ -60,28 +53,33 @@ def settle_as_elsewhere(shop: Shop, doubt: PolicyDoubt, name: str) -> None:
     before = [note[max(0, found.start() - 40) : found.start()] for found in re.finditer(re.escape(name), note)]
     if not before or len(name) > _MAX_NAME_CHARS:
         raise ValueError(f"Quote up to {_MAX_NAME_CHARS} characters of the note, word for word.")
-    if not words(name) - known("common", "polar") or cue("rule").search(name) or cue("stop").search(name):
+    is_vague = not words(name.replace("/", " ")) - known("common", "polar")
+    if is_vague or cue("rule").search(name) or cue("stop").search(name):
         raise ValueError("The quote has to name what the passage is about, and not what it demands.")
     if ours := re.search(doubt.ours, name, re.I):
         raise ValueError(f"{ours[0]!r} is part of the case at hand.")
     if any(map(cue("spares").search, before)):
         raise ValueError("The note excepts what the quote names, so it is about everything else.")
-    shop.settled_policy[doubt.job, doubt.passage] = _Reading(only_for=frozenset(doubt.case))
+    _keep(shop, doubt, ())
 
 
-def settle_as_repeated(shop: Shop, doubt: PolicyDoubt, rules: Sequence[str]) -> None:
-    """Take a passage as saying no more than some of the rules that are applied anyway. Raises ValueError."""
+def settle_as_repeated(shop: Shop, doubt: PolicyDoubt, rules: Sequence[int]) -> None:
+    """Take a passage as saying no more than these of `doubt.applied`, counted from 1. Raises ValueError."""
     _require_prose(doubt)
-    passage, said = plainly(doubt.passage), plainly(" ".join(rules))
-    if not words(passage) & words(said) - known("common", "polar"):
-        raise ValueError("The passage has no word in common with those rules.")
-    if cue("stop").search(passage) or cue("urgent").search(doubt.note):
+    passage = plainly(doubt.passage)
+    if not rules or not all(1 <= number <= len(doubt.applied) for number in rules):
+        raise ValueError("Give the numbers of the rules that it repeats.")
+    if cue("alarm").search(passage.replace("OUTCOME_", "")) or cue("urgent").search(doubt.note):
         raise ValueError("The passage announces a change.")
     stated = set(re.findall(r"[\w-]+", " ".join(doubt.applied).lower()))
     named = re.findall(r"[a-z]+_\w+|\b\d+\b|(?<=`)[\w-]+(?=`)", passage.lower())
     if new := [name for name in named if name not in stated]:
         raise ValueError(f"No rule that is applied has {new[0]!r}.")
-    shop.settled_policy[doubt.job, doubt.passage] = _Reading()
+    _keep(shop, doubt, ())
+
+
+def _keep(shop: Shop, doubt: PolicyDoubt, conditions: Sequence[Condition]) -> None:
+    shop.settled_policy[doubt.job, doubt.passage] = frozenset(doubt.case), tuple(conditions)
 
 
 def _require_prose(doubt: PolicyDoubt) -> None:

@@ -32,7 +32,7 @@ class Shop:
         self.see(layout.spelt("/AGENTS.MD") or "/AGENTS.MD")
         self.settled_products: dict[str, tuple[str, ...]] = {}
         """A model's answers to ProductDoubts: the SKUs of each description."""
-        self.settled_policy: dict[tuple[str, str], object] = {}
+        self.settled_policy: dict[tuple[str, str], tuple[frozenset[str], Sequence[object]]] = {}
         """A model's answers to PolicyDoubts, kept by the policy package."""
 
     @classmethod
