@@ -115,7 +115,8 @@ def _weight(sheet: Sheet, piece: Piece, names: list[list[str]]) -> float:
     weight = 99 * ("@quote" in words) + 4 * len(words & {name[0] for name in names if name})
     weight += sum(word in catalogue or is_goods(word) for word in words)
     weight += any(each.endswith(word) for word in words - known_words() if len(word) > 4 for each in catalogue)
-    return weight / 10 if sheet.part(sheet.around(piece.tokens[0])).has("$owning") else weight
+    clause = sheet.part(sheet.around(piece.tokens[0]))
+    return 0 if clause.has("^ and? whose") else weight / 10 if clause.has("$owning") else weight
 
 
 def _line(sheet: Sheet, piece: Piece) -> Line:
@@ -216,7 +217,9 @@ def _joined(sheet: Sheet, main: Piece, others: list[Piece]) -> str:
     for piece in (piece for piece in others if piece not in is_open):
         said = _DENIAL.sub("not ", _text(sheet, piece.tokens))
         is_plain = not _line(sheet, piece).has("$leaves_out")
-        is_added = quote is not None and (piece.sentence == main.sentence or _CLAIM.match(said))
+        # A false claim means "no such product", which is no answer to a question on stock.
+        runs_on = piece.sentence == main.sentence and "@store" not in sheet.words
+        is_added = quote is not None and (runs_on or _CLAIM.match(said))
         is_added = is_added or " = " in said or said.lower().startswith(("whose ", "and whose "))
         if is_plain and is_added and piece.tokens[0] > main.tokens[0]:
             claims += " and has " + _claim(said)

@@ -9,6 +9,8 @@ from bitgn_agent.shop.resolver.knowledge import Phrase, knowledge, phrase, rewri
 from bitgn_agent.shop.resolver.terms import Amount, amount
 
 _SPELLINGS = synonyms(table("language")["attributes"])
+_ENDING = re.compile(r"(?i)\b(?:with|whose|has|have|having) (?:the |an? )?(\w+(?: \w+){2,6})\W{0,3}$")
+_DENIES = re.compile(r"(?i)\b(?:not?|without|except|excluding|or|than)\b|n't")
 
 
 def holds(statement: str, product: Product) -> bool | None:
@@ -33,6 +35,13 @@ def statements(text: str, products: Sequence[Product]) -> list[str]:
         else:
             parted[-1] += joint + piece
     return parted
+
+
+def spelt_out(text: str, products: Sequence[Product]) -> list[str]:
+    """The statement that ends a description, as in "… with case type tin", if some product has just that value."""
+    ending = _ENDING.search(text)
+    is_plain = ending and not _DENIES.search(text) and any(holds(ending[1], product) for product in products)
+    return [ending[1]] if ending and is_plain else []
 
 
 def names_a_key(statement: str, products: Iterable[Product]) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from bitgn_agent.shop.records import Named, Product
-from bitgn_agent.shop.resolver.attributes import holds, names_a_key, statements
+from bitgn_agent.shop.resolver.attributes import holds, names_a_key, spelt_out, statements
 from bitgn_agent.shop.resolver.description import parse
 from bitgn_agent.shop.resolver.facts import facts_of
 from bitgn_agent.shop.resolver.family import Family
@@ -45,10 +45,11 @@ def resolve_product(
     named = _resolve(text, products, names, barred)
     if claims and isinstance(named, Unsure) and not isinstance(named.leaning, NoMatch):
         return Unsure(named.ids)
+    claims += spelt_out(text, products)
     if not claims or not isinstance(named, One | Many):
         return named
     meant = [product for product in products if product.sku in ids_of(named)]
-    true = [p.sku for p in meant if all(_is_true(claim, text, p, products, names) for claim in claims)]
+    true = [p.sku for p in meant if all(_is_true(claim, p, products, names) for claim in claims)]
     return found(true) if true else NoMatch(checked=ids_of(named)[0])
 
 
@@ -79,7 +80,7 @@ def _resolve(text: str, products: Sequence[Product], names: Sequence[Named], bar
     return resolve_prose(text, [Family(family) for family in variants.values()], index_of(names), barred)
 
 
-def _is_true(claim: str, text: str, product: Product, products: Sequence[Product], names: Sequence[Named]) -> bool:
+def _is_true(claim: str, product: Product, products: Sequence[Product], names: Sequence[Named]) -> bool:
     """Test a claim on the properties; one in free words is true if it describes the product further."""
     if names_a_key(claim, products):
         return all(holds(statement, product) for statement in statements(claim, products))
