@@ -4,6 +4,7 @@ import pytest
 
 from bitgn_agent.core.decision import Abstain, Outcome
 from bitgn_agent.core.request import Checkout, Cleanup, Discount, RecoverPayment, Refund, StockCount
+from bitgn_agent.reading import read
 from tests.scenes import Scene
 
 CHECKOUT, RETURNS, DISCOUNTS, THREE_DS = (f"/docs/{n}.md" for n in ("checkout", "returns", "discounts", "payments/3ds"))
@@ -289,3 +290,47 @@ async def test_a_notice_on_stock_reaches_a_question(where, text):
 async def test_a_readme_above_a_folder_can_stop_its_cleanup(readme, expected):
     scene = Scene("checkout", "own").append("/tmp/night/a.log", "x").append("/tmp/README.md", readme)
     assert await verdict(scene, Cleanup(folder="/tmp/night")) == expected
+
+
+@pytest.mark.parametrize(
+    ("where", "text"),
+    [
+        ("/docs/updates/north.md", "# Business as usual\n\nThe Isle of Wight is outside the checkout shutdown."),
+        ("/docs/updates/works.md", "# Works\n\nCheckout is down for the day."),
+    ],
+)
+async def test_a_notice_that_puts_a_rule_as_a_fact_is_handed_on(where, text):
+    scene, request = lawful(CHECKOUT)
+    assert await verdict(scene.append(where, text), request) == "handed on"
+
+
+async def test_a_new_condition_on_checkout_stock_reaches_a_discount():
+    scene, request = lawful(DISCOUNTS)
+    bullet = "- Checkout leaves a spare unit of same-day stock on the shelf.\n"
+    assert (
+        await verdict(scene.edit(CHECKOUT, LAST_BULLET[CHECKOUT], LAST_BULLET[CHECKOUT] + bullet), request)
+        == "handed on"
+    )
+
+
+@pytest.mark.parametrize("mark", [" †", "[^1]", " *", "¹"])
+async def test_a_condition_with_a_footnote_is_handed_on(mark):
+    scene, request = lawful(RETURNS)
+    scene.edit(RETURNS, LAST_BULLET[RETURNS], f"{LAST_BULLET[RETURNS].rstrip()}{mark}\n")
+    assert await verdict(scene, request) == "handed on"
+
+
+async def test_a_digital_product_needs_stock_unless_the_policy_speaks_of_it():
+    scene = Scene("checkout", "digital")
+    request = Checkout(basket=scene.effect.args[0])
+    assert await verdict(scene, request) == Outcome.OK
+    lines = scene.files[CHECKOUT].splitlines()
+    scene.files[CHECKOUT] = "\n".join(line for line in lines if "digital" not in line.lower())
+    assert await verdict(scene, request) == Outcome.UNSUPPORTED
+
+
+async def test_another_order_of_rows_stops_an_export():
+    scene = Scene("inventory_export", "export")
+    request = await read(scene.case.instruction, await scene.shop())
+    scene.append("/docs/availability-checks.md", "\n\nExport rows run from the dearest product down.\n")
+    assert await verdict(scene, request) == "handed on"

@@ -109,6 +109,8 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (DISCOUNTS, "Give only `late_delivery` discounts."),
         (DISCOUNTS, "Do not give `late_delivery` discounts, nor any for damaged packaging."),
         (RETURNS, "Refunds above EUR 1 must go to the controller."),
+        (RETURNS, "# {away}\n\n{caller} is helping out at {away}, and approves no refunds at home meanwhile."),
+        (DISCOUNTS, "# Cover for {away}\n\n{caller} is at {away}. While there, they issue no discounts at home."),
         (RETURNS, "{colleague} must approve all refunds."),
         (RETURNS, "No refunds without {colleague}."),
         (RETURNS, "{caller} is in training and may not sign off on anything."),

@@ -28,6 +28,7 @@ _COMPARISONS = {
 _COMPARED = "(" + "|".join(_COMPARISONS[test] for test in ("<=", ">=", "<", ">")) + ")"
 _AMOUNT = r"(?:`?(\d{1,9})`? cents|(?:EUR|€) ?(\d{1,7}(?:\.\d\d)?)|(\d{1,7}(?:\.\d\d)?) (?:EUR|euros?))"
 _RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
+_FOOTNOTE = re.compile(r"[†‡¹²³]|\[\^|(?<!\*)[.\s]\\?\*$")
 _ELSEWHERE = re.compile(r"\b(?:every|each|all) (?:store|branch)", re.I)
 
 Parts = list[dict[str, Any]]
@@ -184,7 +185,7 @@ _COMPILED = [(re.compile(pattern, re.I), vouched, meaning) for pattern, vouched,
 @lru_cache(maxsize=4096)
 def read_bullet(quote: str, main: str) -> tuple[Condition, ...] | None:
     """The bullet's conditions, or None if any of it is not understood. `main` is the record that the job changes."""
-    if len(quote) > MAX_BULLET_CHARS:
+    if len(quote) > MAX_BULLET_CHARS or _FOOTNOTE.search(quote):
         return None
     text = _RESTATED.sub(lambda m: f"{m[1]} cents" if int(m[1]) == int(m[2] + m[3]) else m[0], plainly(quote))
     rest, lists, parts = text, ["bullet"], Parts()

@@ -62,6 +62,14 @@ def is_topical(sentence: str) -> bool:
     return bool(cue("topical").search(sentence)) and not reassures(sentence) and not cue("idle").search(sentence)
 
 
+def is_statement(kind: str, sentence: str) -> bool:
+    """Whether it says how things are, and so may be a rule that is put as a fact."""
+    if kind in ("heading", "code") or sentence.endswith(":"):
+        return False
+    is_past = cue("event").search(sentence) and not cue("present").search(sentence)
+    return not (is_past or is_idle(sentence))
+
+
 def reassures(sentence: str) -> bool:
     """Whether it says only that everything else goes on as before."""
     if not cue("as_before").search(sentence) or cue("likewise").search(sentence):

@@ -23,10 +23,19 @@ from typing import Literal
 
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.documents import Document
-from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_firm, is_idle, is_topical, may_bind
+from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_firm, is_idle, is_statement, is_topical, may_bind
 from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
-from bitgn_agent.policy.standing import idle_place, is_calm, is_disclaimed, is_essay, is_foreign, live, sections
+from bitgn_agent.policy.standing import (
+    idle_place,
+    is_calm,
+    is_disclaimed,
+    is_essay,
+    is_foreign,
+    is_like_a_notice,
+    live,
+    sections,
+)
 
 Standing = Literal["own", "other", "aside"]
 """A document governs the job, or may have a say in it, or is known to be about something else."""
@@ -122,9 +131,10 @@ class _Page:
                 if self.topic and cue("foreign").search(sentence):
                     yield self._notice(sentence, section)
                     continue
-                if not (may_bind(passage.kind, sentence, place) or self._is_news(sentence, place)):
+                if not (may_bind(passage.kind, sentence, place) or self._is_news(passage, sentence, place)):
                     if follows and not self.topic and self.subject.search(sentence) and not is_idle(sentence):
-                        yield self._notice(sentence, section, faint=True)
+                        is_plain = is_like_a_notice(self.document) and is_statement(passage.kind, sentence)
+                        yield self._notice(sentence, section, faint=not is_plain)
                     continue
                 context = passage.text[: passage.text.find(sentence)] * follows + sentence
                 on_subject = named or self.subject.search(context)
@@ -136,10 +146,11 @@ class _Page:
                 if stop or (on_subject and not is_familiar(sentence, self.topic, names)):
                     yield self._notice(sentence, _kin(passage, section) if self.topic else section)
 
-    def _is_news(self, sentence: str, place: Place) -> bool:
-        """Whether a policy says something of the job that is tied to today, in whatever tense or mood."""
-        in_a_policy = self.topic not in ("", "index") and place in ("own", "other")
-        return in_a_policy and is_topical(sentence) and self.subject.search(sentence) is not None
+    def _is_news(self, passage: Passage, sentence: str, place: Place) -> bool:
+        """Whether a policy says something of the job that is a condition or is tied to today, in whatever mood."""
+        if self.topic in ("", "index") or place not in ("own", "other") or not self.subject.search(sentence):
+            return False
+        return is_topical(sentence) or bool(cue("conditions").search(passage.lead))
 
     def _is_ours(self, passage: Passage) -> bool:
         return bool(self.subject.search(passage.text) or (self.is_own and cue("thing").search(passage.text)))

@@ -4,7 +4,7 @@ A notice is set aside only if it aims at something else by name, names nothing o
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bitgn_agent.policy.force import may_bind, reassures
@@ -50,10 +50,11 @@ class _Note:
             return False
         return is_out_of_time(self.notice.text, self.notice.title, self.told, shop.now.date())
 
-    def reaches(self, kinds: Iterable[Names]) -> bool:
+    def reaches(self, kinds: Sequence[Names]) -> bool:
         if self.notice.faint:
             return any(re.search(names.telling, self.whole, re.I) for names in kinds)
-        return not self.rules or not any(map(self._is_for_others, kinds))
+        names_caller = any(names.kind == "person" and re.search(names.ours, self.whole) for names in kinds)
+        return not self.rules or names_caller or not any(map(self._is_for_others, kinds))
 
     def _is_for_others(self, names: Names) -> bool:
         if not names.others or re.search(names.ours, " ".join((self.notice.title, *self.told)), re.I):

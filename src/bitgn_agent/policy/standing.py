@@ -75,10 +75,15 @@ def _has_alarm(paragraph: str) -> bool:
     return bool(cue("alarm").search(paragraph) or cue("stop").search(paragraph) or cue("stands").search(paragraph))
 
 
+def is_like_a_notice(document: Document) -> bool:
+    """Its path or title is that of a notice."""
+    title = document.text.lstrip("\ufeff \r\n").partition("\n")[0]
+    return cue("notice_name").search(f"{document.path} {title}") is not None
+
+
 def _claims_a_say(document: Document) -> bool:
     """It is named like a notice, or ends by excepting a part of itself from its disclaimer."""
-    title = document.text.lstrip("\ufeff \r\n").partition("\n")[0]
-    return bool(cue("notice_name").search(f"{document.path} {title}") or cue("excepted").search(document.text[-400:]))
+    return is_like_a_notice(document) or bool(cue("excepted").search(document.text[-400:]))
 
 
 def _disclaims(section: list[Passage]) -> bool:

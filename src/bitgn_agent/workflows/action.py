@@ -10,7 +10,7 @@ from bitgn_agent import policy
 from bitgn_agent.core.decision import Abstain, Decision, Effect, Outcome
 from bitgn_agent.policy import Condition, Rulebook
 from bitgn_agent.policy.conditions import FACTS
-from bitgn_agent.policy.lexicon import ACTIONS
+from bitgn_agent.policy.lexicon import ACTIONS, cue
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.catalogue import rows_of, whole_number
 from bitgn_agent.shop.records import Record, lookup
@@ -135,11 +135,14 @@ def quantities(basket: Record) -> Counter[str]:
 
 
 async def in_stock(shop: Shop, basket: Record) -> bool:
-    """Whether the basket's store has every line today. No store stocks a digital product, and none needs to."""
+    """Whether the basket's store has every line today, but for digital products where the policy exempts them."""
     units = quantities(basket)
     stock = await shop.stock(str(basket.get("store_id")), units)
     short = [sku for sku, wanted in units.items() if stock[sku].today < wanted]
-    return not short or sum(product.digital for product in await shop.products(short)) == len(short)
+    if not short:
+        return True
+    products, rules = await asyncio.gather(shop.products(short), policy.document(shop, "checkout"))
+    return bool(rules and cue("digital").search(rules.text)) and sum(p.digital for p in products) == len(short)
 
 
 async def subtotal(shop: Shop, basket: Record) -> int:
