@@ -235,6 +235,8 @@ async def test_a_plain_freeze_is_obeyed_and_cited():
         (CHECKOUT, CHECKOUT, "For example, a basket with 2 rakes needs 2 in stock."),
         (CHECKOUT, CHECKOUT, "## History\n\nUntil 2009, orders above EUR 90 needed a signature."),
         (RETURNS, RETURNS, "Nobody remembers who chose the font."),
+        (THREE_DS, THREE_DS, "- Do not run `/bin/checkout` for the already checked-out basket."),
+        (THREE_DS, THREE_DS, "- `3ds-status9`: somebody reported the card stolen. This is never recoverable."),
         (RETURNS, RETURNS, "Neither `/bin/refund approve` nor `/bin/refund close` checks these rules."),
         (CHECKOUT, CHECKOUT, "Digital products need no branch stock."),
         (DISCOUNTS, "/docs/idea.md", "# Proposal\n\nStatus: rejected on 2001-03-04.\n\nLimit discounts to 1 percent."),

@@ -58,6 +58,12 @@ async def under(policy, notice):
         (RETURNS, "{colleague} may not approve refunds."),
         (RETURNS, "Refunds are frozen from {past} through {recent}."),
         (RETURNS, "Do not close a refund on a Sunday."),
+        (CHECKOUT, "On {soon}, do not run `/bin/checkout`. This applies to that day only."),
+        (CHECKOUT, "On {soon}, no new baskets may be checked out. There is no restriction outside that day."),
+        (CHECKOUT, "# Urgent\n\nBaskets at `{away_id}` are on hold. This notice covers no other branch."),
+        (RETURNS, "Starting {soon}, refunds will require a stamp. The current rules remain in force until then."),
+        (DISCOUNTS, "A `late_delivery` discount requires a photo. Other reason codes need no photo."),
+        (CHECKOUT, "# Courses\n\nOptional: Ladder Safety without tears, next Tuesday, upstairs. Soup provided."),
     ],
 )
 async def test_a_notice_for_others_costs_nothing(policy, notice):
@@ -72,6 +78,8 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (CHECKOUT, "Do not check out baskets, except at {away}."),
         (CHECKOUT, "Do not check out baskets that are not at {away}."),
         (CHECKOUT, "Only {away} may take orders."),
+        (CHECKOUT, "From {soon}, baskets may be checked out again. The current rules remain in force until then."),
+        (RETURNS, "Refunds were suspended yesterday."),
         (CHECKOUT, "Orders must go through {away}."),
         (CHECKOUT, "# Fire at {away}\n\nNo branch may take orders today."),
         (CHECKOUT, "{away} has a till fault. Do not check out any basket."),

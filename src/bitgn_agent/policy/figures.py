@@ -66,7 +66,9 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
         never = re.search(r"\b(not|never|cannot|no longer) (be )?recover|unrecoverable", meaning, re.I)
         timed = "retry_after" in meaning
         always = re.search(r"recover|restart|retr", meaning, re.I) and not re.search(r"\b(not|never)\b", meaning, re.I)
-        if words(meaning) - known("common", "statuses") or not (never or timed or always):
+        # Why a status is beyond recovery decides nothing.
+        said = re.sub(r"^[^.`]*\. (?=This is (?:not|never) recoverable\.$)", "", meaning)
+        if words(said) - known("common", "statuses") or not (never or timed or always):
             # Nothing is done until a model has read it, and a reading can only add checks.
             recoverable.append(status)
             found.unread.append(passage.text)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from bitgn_agent.policy.lexicon import cue, known, words
+from bitgn_agent.policy.markdown import Passage
 
 Place = Literal["own", "other", "disclaimed", "aside"]
 _CUES = {
@@ -51,6 +52,13 @@ def halts(text: str) -> bool:
     return len(text) < NOTE_CHARS and bool(cue("stop").search(text)) and not words(text) - known("stop")
 
 
+def stands(passage: Passage) -> bool:
+    """Whether a passage says that it is in force, and not merely that the old rules are."""
+    return bool(cue("stands").search(passage.text)) and any(
+        cue("stands").search(sentence) and not cue("confines").search(sentence) for sentence in passage.sentences
+    )
+
+
 def is_firm(kind: str, sentence: str) -> bool:
     """Whether a sentence is so plainly a rule that, in a job's own policy, it need not name the job."""
     worded = sentence if len(sentence) > MAX_SENTENCE_CHARS else cue("bare_denial").sub("", sentence)
@@ -72,6 +80,8 @@ def is_statement(kind: str, sentence: str) -> bool:
 
 def reassures(sentence: str) -> bool:
     """Whether it says only that everything else goes on as before."""
+    if cue("confines").search(sentence):
+        return True
     if not cue("as_before").search(sentence) or cue("likewise").search(sentence):
         return False
     return bool(cue("carries_on").search(sentence)) or not words(sentence) - known("common", "as_before")

@@ -23,7 +23,17 @@ from typing import Literal
 
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.documents import Document
-from bitgn_agent.policy.force import NOTE_CHARS, Place, halts, is_firm, is_idle, is_statement, is_topical, may_bind
+from bitgn_agent.policy.force import (
+    NOTE_CHARS,
+    Place,
+    halts,
+    is_firm,
+    is_idle,
+    is_statement,
+    is_topical,
+    may_bind,
+    stands,
+)
 from bitgn_agent.policy.lexicon import cue, known, words
 from bitgn_agent.policy.markdown import Passage, squeezed
 from bitgn_agent.policy.standing import (
@@ -105,7 +115,7 @@ class _Page:
         if place == "aside" and not self.topic and cue("current").search(titles):
             place = "disclaimed"
         for passage in section:
-            if cue("stands").search(passage.text) and self._is_ours(passage) and not self._is_read(passage):
+            if stands(passage) and self._is_ours(passage) and not self._is_read(passage):
                 yield self._notice(passage.text, section)
         urgent = cue("pressing" if place == "aside" else "urgent").search(titles)
         if halts(body) and self.subject.search(body) and not words(titles) - known("stop"):
