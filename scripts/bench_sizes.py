@@ -6,6 +6,8 @@ import tracemalloc
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
+from bitgn_agent.policy import Document
+from bitgn_agent.policy.notices import notices
 from bitgn_agent.shop.scans import read_purchase_request, read_receipt
 from bitgn_agent.workflows.dispatch import plan_wave
 from bitgn_agent.workflows.fraud import review_table
@@ -58,6 +60,17 @@ def wave(scale: int, rng: random.Random) -> tuple[str, Job]:
     return f"{len(packages)} packages, {len(lanes)} lanes", lambda: plan_wave(texts[0], "p.tsv", texts[1], "l.tsv")
 
 
+def policy(scale: int, rng: random.Random) -> tuple[str, Job]:
+    """A policy that is one sentence without an end. Each run gets another, since parsing is cached by content."""
+    sentence = "a basket und die kiln shelf is glazed " * 500 * scale
+
+    def job() -> object:
+        document = Document("/docs/checkout.md", f"# Checkout\n\n{sentence}{rng.random()}")
+        return notices(document, "checkout", "basket", "own", frozenset())
+
+    return f"{len(sentence):,} characters", job
+
+
 def measure(job: Job) -> tuple[float, float]:
     """The least CPU time of five runs in milliseconds, and the peak of allocated memory in KiB."""
     times = []
@@ -80,6 +93,7 @@ def main() -> None:
         "receipt, large catalogue": lambda scale, rng: receipt(scale, rng, 5_000),
         "purchase request": purchase_request,
         "dispatch": wave,
+        "policy": policy,
     }
     print("| Job | Size | CPU, ms | Peak, KiB |\n|---|---|--:|--:|")
     for name, make in jobs.items():

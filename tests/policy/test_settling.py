@@ -97,6 +97,13 @@ async def test_a_passage_with_something_new_repeats_nothing(passage, fault):
         policy.settle_as_repeated(shop, doubt, [1])
 
 
+async def test_a_new_document_repeats_nothing():
+    scene, request = lawful(RETURNS)
+    shop, doubt = await doubted(scene.append(NOTE, "Refunds must be countersigned."), request)
+    with pytest.raises(ValueError, match="no policy"):
+        policy.settle_as_repeated(shop, doubt, [1])
+
+
 async def test_a_bullet_of_the_conditions_is_never_set_aside():
     scene, request = lawful(CHECKOUT)
     scene.edit(CHECKOUT, LAST_BULLET[CHECKOUT], LAST_BULLET[CHECKOUT] + "- The basket has been weighed.\n")

@@ -84,11 +84,12 @@ def what_it_adds(trial: Trial, doubt: PolicyDoubt, may_set_aside: bool) -> Quest
         return set()
 
     request = trial.request.model_dump_json(exclude={"format"}, exclude_none=True) if trial.request else ""
+    note = "(The passage is all of it.)" if doubt.note == doubt.passage else doubt.note
     parts = {
         "Facts": [f"- {name}: {meaning}" for name, meaning in policy.FACTS.items()],
         "Rules that are applied anyway": [f"{number}. {rule}" for number, rule in enumerate(doubt.applied, 1)],
         "Case": [f"job: {doubt.job}", f"request: {request}", *doubt.case],
-        f"Note, from {doubt.path}": [doubt.note or "(The passage is one of the policy's own checks.)"],
+        f"Note, from {doubt.path}": [note or "(The passage is one of the policy's own checks.)"],
         "Passage": [doubt.passage],
     }
     return Question(

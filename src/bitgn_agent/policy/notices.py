@@ -17,7 +17,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import Literal
 
@@ -130,31 +130,38 @@ class _Page:
             yield from self.sentences(section, place, bool(named))
 
     def sentences(self, section: list[Passage], place: Place, named: bool = False) -> Iterator[Notice]:
-        names = frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(self.read)))))
-        # A sentence goes on about what its paragraph has named so far.
-        follows = place in ("own", "other")
-        on_trade = follows and not self.topic and any(cue("trade").search(passage.text) for passage in section)
-        for passage in self._run_on(section) if follows else section:
-            for sentence in passage.sentences:
-                if sentence in self.read:
-                    continue
+        has_a_say = place in ("own", "other")
+        is_note = has_a_say and not self.topic
+        on_trade = is_note and any(cue("trade").search(passage.text) for passage in section)
+        for passage in self._run_on(section) if has_a_say else section:
+            for sentence in (each for each in passage.sentences if each not in self.read):
                 if self.topic and cue("foreign").search(sentence):
                     yield self._notice(sentence, section)
-                    continue
-                if not (may_bind(passage.kind, sentence, place) or self._is_news(passage, sentence, place)):
-                    if follows and not self.topic and self.subject.search(sentence) and not is_idle(sentence):
-                        is_plain = is_like_a_notice(self.document) and is_statement(passage.kind, sentence)
-                        yield self._notice(sentence, section, faint=not is_plain)
-                    continue
-                context = passage.text[: passage.text.find(sentence)] * follows + sentence
-                on_subject = named or self.subject.search(context)
-                if place == "own":
-                    on_subject = on_subject or is_firm(passage.kind, sentence) or cue("thing").search(passage.text)
-                elif on_trade and not on_subject:
-                    yield self._notice(sentence, section, faint=True)
-                stop = halts(sentence) and self.subject.search(sentence)
-                if stop or (on_subject and not is_familiar(sentence, self.topic, names)):
-                    yield self._notice(sentence, _kin(passage, section) if self.topic else section)
+                elif may_bind(passage.kind, sentence, place) or self._is_news(passage, sentence, place):
+                    if named or self._is_on_subject(passage, sentence, place):
+                        if self._is_new(sentence):
+                            yield self._notice(sentence, _kin(passage, section) if self.topic else section)
+                    elif on_trade:
+                        yield self._notice(sentence, section, faint=True)
+                elif is_note and self.subject.search(sentence) and not is_idle(sentence):
+                    is_plain = is_like_a_notice(self.document) and is_statement(passage.kind, sentence)
+                    yield self._notice(sentence, section, faint=not is_plain)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        """The stems of the names that the policy's own checks define."""
+        return frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(self.read)))))
+
+    def _is_new(self, sentence: str) -> bool:
+        stops = halts(sentence) and self.subject.search(sentence)
+        return bool(stops) or not is_familiar(sentence, self.topic, self._names)
+
+    def _is_on_subject(self, passage: Passage, sentence: str, place: Place) -> bool:
+        """Where a document has a say, a sentence goes on about what its paragraph has named so far."""
+        before = passage.text[: passage.text.find(sentence)] if place in ("own", "other") else ""
+        if self.subject.search(before + sentence):
+            return True
+        return place == "own" and (is_firm(passage.kind, sentence) or cue("thing").search(passage.text) is not None)
 
     def _is_news(self, passage: Passage, sentence: str, place: Place) -> bool:
         """Whether a policy says something of the job that is a condition or is tied to today, in whatever mood."""

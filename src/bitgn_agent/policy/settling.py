@@ -9,6 +9,7 @@ from typing import cast
 
 from bitgn_agent.core.decision import PolicyDoubt
 from bitgn_agent.policy.conditions import Condition, is_fact
+from bitgn_agent.policy.documents import governing
 from bitgn_agent.policy.lexicon import ACTIONS, cue, known, plainly, words
 from bitgn_agent.policy.markdown import squeezed
 from bitgn_agent.shop import Shop
@@ -69,8 +70,9 @@ def settle_as_repeated(shop: Shop, doubt: PolicyDoubt, rules: Sequence[int]) -> 
     passage = plainly(doubt.passage)
     if not rules or not all(1 <= number <= len(doubt.applied) for number in rules):
         raise ValueError("Give the numbers of the rules that it repeats.")
-    if cue("alarm").search(passage.replace("OUTCOME_", "")) or cue("urgent").search(doubt.note):
-        raise ValueError("The passage announces a change.")
+    is_standing = doubt.path in governing(shop).values() or doubt.path.lower() == "/agents.md"
+    if not is_standing or cue("alarm").search(passage.replace("OUTCOME_", "")) or cue("urgent").search(doubt.note):
+        raise ValueError("The passage announces a change, or stands in no policy.")
     stated = set(re.findall(r"[\w-]+", " ".join(doubt.applied).lower()))
     named = re.findall(r"[a-z]+_\w+|\b\d+\b|(?<=`)[\w-]+(?=`)", passage.lower())
     if new := [name for name in named if name not in stated]:

@@ -29,7 +29,7 @@ def live(document: Document) -> tuple[Passage, ...]:
 def idle_place(section: list[Passage]) -> Place:
     """The say of a section that is not live. A title such as "Background" takes less of it than a disclaimer does."""
     title = " ".join(section[0].headings[1:][-1:])
-    only_titled = cue("aside_title").search(title) and not any(cue("disclaimer").search(p.text) for p in section)
+    only_titled = cue("aside_title").fullmatch(title) and not any(cue("disclaimer").search(p.text) for p in section)
     return "other" if only_titled else "disclaimed"
 
 
@@ -88,7 +88,8 @@ def _claims_a_say(document: Document) -> bool:
 
 def _disclaims(section: list[Passage]) -> bool:
     title = section[0].headings[-1]
-    says = cue("idle_title").search(title) or any(cue("disclaimer").search(passage.text) for passage in section[:3])
+    titled = cue("idle_title").search(title) or cue("aside_title").search(title)
+    says = titled or any(cue("disclaimer").search(passage.text) for passage in section[:3])
     return bool(says) and not cue("urgent").search(title)
 
 

@@ -35,7 +35,7 @@ def is_harmless(sheet: Sheet, span: range, is_detail: bool) -> bool:
     if not shown:
         return is_detail and _is_on_the_job(sheet, line, left)
     known = (sheet.entry.vocabulary, word_set("$remark_talk"), *(kind.words for kind in shown))
-    return all(any(line.words[place] in each for each in known) or _is_name(line, place) for place in left)
+    return all(any(line.words[place] in each for each in known) or _names_somebody(line, place) for place in left)
 
 
 @cache
@@ -57,7 +57,7 @@ def _is_on_the_job(sheet: Sheet, line: Line, left: Iterable[int]) -> bool:
     return not any(line.at(place, "$sentence_word") for place in left)
 
 
-def _is_name(line: Line, place: int) -> bool:
+def _names_somebody(line: Line, place: int) -> bool:
     """Whether a word is part of a person's or a place's name. The first of a clause has its capital anyway."""
     word, typed = line.words[place], line.source(range(place, place + 1))
     if word in word_set("$particle"):
