@@ -8,7 +8,6 @@ from bitgn_agent.reading.lexicon import known_words, shared, word_set
 from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.remarks import is_harmless
 from bitgn_agent.reading.sheet import Line, Sheet, Unread
-from bitgn_agent.reading.stories import is_story
 
 
 class Clause(NamedTuple):
@@ -81,8 +80,6 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
         named |= clause.has_cue
         asks = clause.has_cue or (named and clause.line.has("$go_ahead"))
         if asks and understood and (not changes or _is_order(sheet, clause, tells)):
-            if sheet.remarks and not asked and is_story(sheet, clause.span):
-                sheet.remarks.clear()
             asked, tells = True, False
         elif is_remark:
             sheet.unexamined += len(clause.strange)

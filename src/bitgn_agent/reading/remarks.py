@@ -1,6 +1,6 @@
 """What may stand beside a change: details of the order in the job's own words, and the remarks of data/remarks.toml.
 
-Anything else could be taking the order back, in words that no list foresees; stories.py has the one exception.
+Anything else could be taking the order back, in words that no list foresees.
 """
 
 from collections.abc import Iterable

@@ -6,7 +6,6 @@ from bitgn_agent.reading.provisos import take_provisos
 from bitgn_agent.reading.remarks import kinds
 from bitgn_agent.reading.screening import screen
 from bitgn_agent.reading.sheet import Line, Sheet
-from bitgn_agent.reading.stories import points
 from bitgn_agent.reading.tokens import Token
 
 
@@ -34,6 +33,4 @@ def compile_patterns() -> None:
         pattern(source)
     known_words()
     remark_words()
-    points("hello")
-    pattern("$opener{0,3} $statement")
     screen("Hello.")
