@@ -25,7 +25,7 @@ _OPEN = ". Some detail was not specified"
 """Stands for any remark that a choice was left open, which names no feature that the product has to have."""
 _DANGLES = re.compile(r"(?i) (?:no|not|without|or|nor)$")
 _GOES_ON = "(and (up|above|over)|or (?! not|no|is|do|does) _|comes with)"
-_MODEL = re.compile(r"[a-zA-Z]\d|\d{3}|\d.* [A-Z]\w+ [A-Z]")
+_MODEL = re.compile(r"[a-zA-Z]-?\d|\d{3}|\d.* [A-Z]\w+ [A-Z]")
 _WHOSE = re.compile(r"(?i),? (?:and )?whose ((?:\w+ ){1,4})(?:is|are|holds|equals) ")
 
 

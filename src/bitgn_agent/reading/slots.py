@@ -9,6 +9,8 @@ from bitgn_agent.reading.patterns import MARKS
 from bitgn_agent.reading.sheet import Hit, Sheet, Unread
 from bitgn_agent.shop import Shop
 
+_LEAST_MODEL = 100
+
 
 async def fill(sheet: Sheet, shop: Shop, plural: set[str]) -> dict[str, Any]:
     """The fields that the sheet gives. Patterns go first, then finders; a name with a leading _ is not a field."""
@@ -39,13 +41,32 @@ def _format(sheet: Sheet) -> dict[str, Any]:
 def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
     """The distinct values of rules such as `more than [@n] => +1`. No token gives a value twice."""
     found = []
-    for rule in rules:
+    hits = [(rule, hit) for rule in rules for hit in sheet.hits(rule.partition(" => ")[0])]
+    # Where a number stands free, one amid a description's words is a part of that.
+    has_free = any(_is_number(sheet, hit) and not _is_amid_a_name(sheet, hit) for _, hit in hits)
+    for rule, hit in hits:
         source, _, result = rule.partition(" => ")
-        for hit in sheet.hits(source):
-            if not any(sheet.taken[index] or _is_describing(sheet, index) for index in hit.value):
-                found.append(_value(sheet, hit, result))
-                sheet.take(hit.value if ".." in source or result == "true" else hit.span)
+        if has_free and _is_amid_a_name(sheet, hit):
+            continue
+        if not any(sheet.taken[index] or _is_describing(sheet, index) for index in hit.value):
+            found.append(_value(sheet, hit, result))
+            sheet.take(hit.value if ".." in source or result == "true" else hit.span)
     return list({str(value).lower(): value for value in found}.values())
+
+
+def _is_number(sheet: Sheet, hit: Hit) -> bool:
+    at = hit.value.start
+    return sheet.words[at] in ("@n", "@times") and not (sheet.taken[at] or _is_describing(sheet, at))
+
+
+def _is_amid_a_name(sheet: Sheet, hit: Hit) -> bool:
+    """Whether a number ends a model's name, as in "Acme Air 240", or counts its parts, as in "with two 3.0Ah"."""
+    at = hit.value.start
+    if sheet.words[at] != "@n":
+        return False
+    before, after = sheet.words[at - 1], sheet.words[at + 1]
+    ends_it = sheet.is_strange(at - 1) and before[0] != "@" and sheet.tokens[at].value >= _LEAST_MODEL
+    return ends_it or (before == "with" and after[0].isdigit())
 
 
 def _is_describing(sheet: Sheet, index: int) -> bool:

@@ -9,7 +9,7 @@ from bitgn_agent.shop.resolver.knowledge import Phrase, knowledge, phrase, rewri
 from bitgn_agent.shop.resolver.terms import Amount, amount
 
 _SPELLINGS = synonyms(table("language")["attributes"])
-_ENDING = re.compile(r"(?i)\b(?:with|whose|has|have|having) (?:the |an? )?(\w+(?: \w+){2,6})\W{0,3}$")
+_ENDING = re.compile(r"(?i)\b(?:with|whose|has|have|having) (?:the |an? )?(\w+(?: \w+){2,6})(?:\W{0,3}$|\. )")
 _DENIES = re.compile(r"(?i)\b(?:not?|without|except|excluding|or|than)\b|n't")
 
 
@@ -38,9 +38,11 @@ def statements(text: str, products: Sequence[Product]) -> list[str]:
 
 
 def spelt_out(text: str, products: Sequence[Product]) -> list[str]:
-    """The statement that ends a description, as in "… with case type tin", if some product has just that value."""
+    """The statement that ends a sentence, as in "… with case type tin", if some product has just that value."""
     ending = _ENDING.search(text)
-    is_plain = ending and not _DENIES.search(text) and any(holds(ending[1], product) for product in products)
+    is_plain = (
+        ending and not _DENIES.search(text[: ending.end()]) and any(holds(ending[1], product) for product in products)
+    )
     return [ending[1]] if ending and is_plain else []
 
 
