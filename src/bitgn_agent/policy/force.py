@@ -84,7 +84,9 @@ def reassures(sentence: str) -> bool:
         return True
     if not cue("as_before").search(sentence) or cue("likewise").search(sentence):
         return False
-    return bool(cue("carries_on").search(sentence)) or not words(sentence) - known("common", "as_before")
+    return bool(cue("carries_on").search(sentence)) or not words(re.sub("`[a-z]+_[a-z]+`", "", sentence)) - known(
+        "common", "as_before"
+    )
 
 
 def is_idle(sentence: str) -> bool:

@@ -161,7 +161,8 @@ class _Page:
         before = passage.text[: passage.text.find(sentence)] if place in ("own", "other") else ""
         if self.subject.search(before + sentence):
             return True
-        return place == "own" and (is_firm(passage.kind, sentence) or cue("thing").search(passage.text) is not None)
+        leads = passage.kind == "paragraph" and passage.text.endswith(":")
+        return place == "own" and bool(leads or is_firm(passage.kind, sentence) or cue("thing").search(passage.text))
 
     def _is_news(self, passage: Passage, sentence: str, place: Place) -> bool:
         """Whether a policy says something of the job that is a condition or is tied to today, in whatever mood."""

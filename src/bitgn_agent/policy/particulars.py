@@ -222,8 +222,9 @@ def _folder(occasion: Occasion, text: str) -> Names | None:
 
 
 def _amount(records: Sequence[Record], text: str) -> Names | None:
-    """A threshold that our payment does not pass names other payments."""
+    """A threshold that our payment passes names it, and any other names other payments."""
     paid = [record.get("amount_cents") for record in records if isinstance(record.get("amount_cents"), int)]
     bounds: Mapping[str, int] = {m[0]: 100 * int((m[1] or m[2]).replace(",", "")) for m in _AMOUNT.finditer(text)}
     others = {phrase for phrase, cents in bounds.items() if paid and max(paid) <= cents}
-    return Names("amount", _any(bounds.keys() - others), _any(others)) if others else None
+    ours = _any(bounds.keys() - others)
+    return Names("amount", ours, _any(others) if others else "", ours if paid else _NOTHING) if bounds else None
