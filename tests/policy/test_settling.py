@@ -5,8 +5,9 @@ import pytest
 from bitgn_agent import policy, workflows
 from bitgn_agent.core.decision import Abstain, Outcome
 from bitgn_agent.policy import Condition
+from bitgn_agent.policy.rulebook import read_rulebook
 from bitgn_agent.policy.settling import settled
-from tests.policy.test_changes import CHECKOUT, LAST_BULLET, RETURNS, THREE_DS, lawful
+from tests.policy.test_changes import CHECKOUT, DISCOUNTS, LAST_BULLET, RETURNS, THREE_DS, lawful
 
 NOTE = "/docs/note.md"
 
@@ -95,6 +96,18 @@ async def test_a_passage_with_something_new_repeats_nothing(passage, fault):
     shop, doubt = await doubted(scene.append(RETURNS, f"\n{passage}\n"), request)
     with pytest.raises(ValueError, match=fault):
         policy.settle_as_repeated(shop, doubt, [1])
+
+
+async def test_a_restated_cap_is_set_aside_only_if_its_figure_is_the_policy_s():
+    scene, request = lawful(DISCOUNTS)
+    cap = read_rulebook("discount", policy.Document(DISCOUNTS, scene.files[DISCOUNTS])).caps[0]
+    shop, doubt = await doubted(
+        scene.append(DISCOUNTS, f"\nFor the forgetful: tiddlers get {cap}% at most.\n"), request
+    )
+    with pytest.raises(ValueError, match="'77'"):
+        policy.settle_as_repeated(shop, doubt.model_copy(update={"passage": "Tiddlers get 77% at most."}), [1])
+    policy.settle_as_repeated(shop, doubt, [1])
+    assert (await workflows.decide(request, shop)).outcome == Outcome.OK
 
 
 async def test_a_new_document_repeats_nothing():

@@ -181,7 +181,8 @@ async def _briefed(shop: Shop, book: Rulebook, occasion: Occasion, doubts: list[
         return []
     case, kinds = await asyncio.gather(summary(shop, occasion), particulars(shop, occasion, ""))
     topics = ACTIONS[book.job]["cites"] if book.job in ACTIONS else [book.job]
-    applied = (*(condition.quote for condition in book.conditions), *statements(*topics, *_GENERAL, "any"))
+    caps = (f"From {cents} cents (EUR {cents / 100:g}), the cap is {cap}%." for cents, cap in sorted(book.caps.items()))
+    applied = (*(condition.quote for condition in book.conditions), *caps, *statements(*topics, *_GENERAL, "any"))
     brief = {
         "case": case,
         "ours": "|".join(["(?!)", *(n.ours for n in kinds)]),
