@@ -58,6 +58,8 @@ async def under(policy, notice):
         (RETURNS, "{colleague} may not approve refunds."),
         (RETURNS, "Refunds are frozen from {past} through {recent}."),
         (RETURNS, "Do not close a refund on a Sunday."),
+        (CHECKOUT, "# Urgent\n\n{other_brand} products must not be checked out. No other brand is affected."),
+        (DISCOUNTS, "# Urgent\n\nThe `late_delivery` reason code is suspended. The pause covers no other code."),
         (
             CHECKOUT,
             "# Urgent\n\nDo not check out baskets containing `{other_sku}`. No other SKU is covered by this notice.",
@@ -87,6 +89,7 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (CHECKOUT, "Do not check out baskets, except at {away}."),
         (CHECKOUT, "Do not check out baskets that are not at {away}."),
         (CHECKOUT, "Only {away} may take orders."),
+        (CHECKOUT, "Run no other checkouts."),
         (CHECKOUT, "Do not check out baskets at {away}. At all other branches, the hold continues."),
         (RETURNS, "Anything over 1 euro going back to a customer needs my signature."),
         (CHECKOUT, "From {soon}, baskets may be checked out again. The current rules remain in force until then."),

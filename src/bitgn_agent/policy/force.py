@@ -54,9 +54,7 @@ def halts(text: str) -> bool:
 
 def stands(passage: Passage) -> bool:
     """Whether a passage says that it is in force, and not merely that the old rules are."""
-    return bool(cue("stands").search(passage.text)) and any(
-        cue("stands").search(sentence) and not cue("confines").search(sentence) for sentence in passage.sentences
-    )
+    return any(cue("stands").search(each) and not cue("confines").search(each) for each in passage.sentences)
 
 
 def is_firm(kind: str, sentence: str) -> bool:
@@ -84,9 +82,8 @@ def reassures(sentence: str) -> bool:
         return True
     if not cue("as_before").search(sentence) or cue("likewise").search(sentence):
         return False
-    return bool(cue("carries_on").search(sentence)) or not words(re.sub("`[a-z]+_[a-z]+`", "", sentence)) - known(
-        "common", "as_before"
-    )
+    unnamed = re.sub("`[a-z]+_[a-z]+`", "", sentence)
+    return bool(cue("carries_on").search(sentence)) or not words(unnamed) - known("common", "as_before")
 
 
 def is_idle(sentence: str) -> bool:

@@ -15,7 +15,9 @@ from bitgn_agent.shop.records import Product, Record, Store, lookup
 from bitgn_agent.shop.resolver import One
 
 _NOTHING = "(?!)"
-_REASON = re.compile(r"reason(?:[ _]code)?`? (?:is |of )?`(\w+)`|`([a-z]+_[a-z]+)` (?:discount|return)", re.I)
+_REASON = re.compile(
+    r"reason(?:[ _]code)?`? (?:is |of )?`(\w+)`|`([a-z]+_[a-z]+)` (?:discount|return|reason code)", re.I
+)
 _AMOUNT = re.compile(
     r"\b(?:over|above|exceeding|more than) "
     r"(?:(?:EUR|€) ?(\d{1,7}(?:,\d{3}){0,2})|(\d{1,7}(?:,\d{3}){0,2}) (?:EUR|euros?))(?:\.00)?\b(?![.,]\d)",
