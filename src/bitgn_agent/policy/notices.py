@@ -5,8 +5,9 @@ word, name, number or negation. What it takes for an unfamiliar sentence to bear
 
 | Where | It bears when it |
 |---|---|
-| any policy | is in another language, or says something topical of the subject |
+| any policy | is in another language, or is topical or a listed condition, and on the subject |
 | the job's own policy | is a firm rule or an order, or limits or prescribes anything about the shop's things |
+| a document that is named like a notice | says anything of the subject in the present tense |
 | another document | does two of these: limits anything, names the job's subject, names something at hand |
 | a section or note that disclaims authority | is a firm rule on the subject |
 | a background essay, or a policy with no say in the job | raises an alarm on the subject that is in force |
