@@ -92,6 +92,5 @@ def what_it_adds(trial: Trial, doubt: PolicyDoubt, may_set_aside: bool) -> Quest
         f"Note, from {doubt.path}": [note or "(The passage is one of the policy's own checks.)"],
         "Passage": [doubt.passage],
     }
-    return Question(
-        "policy", "\n\n".join("\n".join((f"{title}:", *lines)) for title, lines in parts.items()), tools, parse
-    )
+    text = "\n\n".join("\n".join((f"{title}:", *lines)) for title, lines in parts.items())
+    return Question("policy", text, tools, parse)

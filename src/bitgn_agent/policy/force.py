@@ -72,8 +72,7 @@ def is_statement(kind: str, sentence: str) -> bool:
     """Whether it says how things are, and so may be a rule that is put as a fact."""
     if kind in ("heading", "code") or sentence.endswith(":"):
         return False
-    is_past = cue("event").search(sentence) and not cue("present").search(sentence)
-    return not (is_past or is_idle(sentence))
+    return not cue("event").search(sentence) or cue("present").search(sentence) is not None
 
 
 def reassures(sentence: str) -> bool:

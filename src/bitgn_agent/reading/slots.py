@@ -48,7 +48,7 @@ def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
         source, _, result = rule.partition(" => ")
         if has_free and _is_amid_a_name(sheet, hit):
             continue
-        if not any(sheet.taken[index] or _is_describing(sheet, index) for index in hit.value):
+        if all(_is_unclaimed(sheet, index) for index in hit.value):
             found.append(_value(sheet, hit, result))
             sheet.take(hit.value if ".." in source or result == "true" else hit.span)
     return list({str(value).lower(): value for value in found}.values())
@@ -56,7 +56,11 @@ def _by_rules(sheet: Sheet, rules: list[str]) -> list[Any]:
 
 def _is_number(sheet: Sheet, hit: Hit) -> bool:
     at = hit.value.start
-    return sheet.words[at] in ("@n", "@times") and not (sheet.taken[at] or _is_describing(sheet, at))
+    return sheet.words[at] in ("@n", "@times") and _is_unclaimed(sheet, at)
+
+
+def _is_unclaimed(sheet: Sheet, index: int) -> bool:
+    return not (sheet.taken[index] or _is_describing(sheet, index))
 
 
 def _is_amid_a_name(sheet: Sheet, hit: Hit) -> bool:

@@ -40,10 +40,9 @@ def statements(text: str, products: Sequence[Product]) -> list[str]:
 def spelt_out(text: str, products: Sequence[Product]) -> list[str]:
     """The statement that ends a sentence, as in "… with case type tin", if some product has just that value."""
     ending = _ENDING.search(text)
-    is_plain = (
-        ending and not _DENIES.search(text[: ending.end()]) and any(holds(ending[1], product) for product in products)
-    )
-    return [ending[1]] if ending and is_plain else []
+    if not ending or _DENIES.search(text[: ending.end()]):
+        return []
+    return [ending[1]] if any(holds(ending[1], product) for product in products) else []
 
 
 def names_a_key(statement: str, products: Iterable[Product]) -> bool:

@@ -45,8 +45,10 @@ def resolve_product(
     named = _resolve(text, products, names, barred)
     if claims and isinstance(named, Unsure) and not isinstance(named.leaning, NoMatch):
         return Unsure(named.ids)
+    if not isinstance(named, One | Many):
+        return named
     claims += spelt_out(text, products)
-    if not claims or not isinstance(named, One | Many):
+    if not claims:
         return named
     meant = [product for product in products if product.sku in ids_of(named)]
     true = [p.sku for p in meant if all(_is_true(claim, p, products, names) for claim in claims)]
