@@ -184,6 +184,7 @@ async def test_a_changed_rule(path, old, new, expected):
         (DISCOUNTS, "/docs/promise.md", "# Promise\n\nDo not match other shops' prices."),
         (DISCOUNTS, DISCOUNTS, "Since the review of 12 May 2021, a basket has to be a day old to be discounted."),
         (THREE_DS, THREE_DS, "Suspended pending review."),
+        (RETURNS, RETURNS, "## Glossary\n\n- Paid: it has a `cleared_on` date.\n\n## End"),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
 )
@@ -284,6 +285,7 @@ async def test_a_resaved_policy_reads_the_same(path, resave):
         ("/docs/availability-checks.md", "\n\nFor now, go by what is on hand."),
         ("/docs/availability-checks.md", "\n\nKnock 5 off every same-day figure."),
         ("/docs/security.md", "\n\nStock figures must not be given to customers."),
+        (DISCOUNTS, "\n\nIn every stock count, treat saw blades as sold out."),
     ],
 )
 async def test_a_notice_on_stock_reaches_a_question(where, text):

@@ -1,5 +1,6 @@
 """A notice for another time, branch, product, person or step costs nothing; one that only mentions them still binds."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from bitgn_agent.core.decision import Outcome
 from bitgn_agent.policy.periods import is_out_of_time
-from tests.policy.test_changes import CHECKOUT, DISCOUNTS, RETURNS, lawful, verdict
+from tests.policy.test_changes import CHECKOUT, DISCOUNTS, LAST_BULLET, RETURNS, THREE_DS, lawful, verdict
 
 
 async def under(policy, notice):
@@ -21,6 +22,7 @@ async def under(policy, notice):
     caller = next((record for record in records if record.get("id") == scene.case.user), {})
     away = next(store for store in stores if store["city"] != here["city"] and store["id"] != caller.get("store_id"))
     skus = [line["sku"] for line in ours["lines"]]
+    goods = [record for record in records if record.get("sku") in skus]
     brands = {record["brand"] for record in records if "brand" in record}
     slots = {
         "here": here["name"].split()[-1], "here_id": here["id"], "city": here["city"], "away": away["name"],
@@ -28,6 +30,9 @@ async def under(policy, notice):
         "other_sku": next(r["sku"] for r in records if r.get("sku") not in (None, *skus)),
         "other_brand": min(brands - {r["brand"] for r in records if r.get("sku") in skus}),
         "colleague": next(r["id"] for r in records if "roles" in r and r["id"] != scene.case.user),
+        "other_kind": min({r["kind_id"] for r in records if "kind_id" in r} - {r["kind_id"] for r in goods}),
+        "kind": goods[0]["kind_id"], "family": goods[0]["family_id"], "sku_start": skus[0][:6],
+        "customer": ours["customer_id"], "other_customer": re.sub(r"\d", "1", ours["customer_id"]),
         "caller": caller.get("display_name"), "today": today,
         "past": today - timedelta(40), "recent": today - timedelta(3),
         "soon": today + timedelta(3), "later": today + timedelta(40),
@@ -75,6 +80,14 @@ async def under(policy, notice):
         (RETURNS, "Starting {soon}, refunds will require a stamp. The current rules remain in force until then."),
         (DISCOUNTS, "A `late_delivery` discount requires a photo. Other reason codes need no photo."),
         (CHECKOUT, "# Courses\n\nOptional: Ladder Safety without tears, next Tuesday, upstairs. Soup provided."),
+        (CHECKOUT, "# Urgent\n\nLabels are missing for `kind_id` `{other_kind}`. Do not sell that kind."),
+        (CHECKOUT, "Do not check out baskets with a SKU starting `TH-ZZZ`."),
+        (CHECKOUT, "Do not check out baskets with `customer_id` `{other_customer}`."),
+        (CHECKOUT, "# Urgent\n\n`{away_id}` is closed for painting. Do not check out baskets with that `store_id`."),
+        (CHECKOUT, "Effective immediately, no basket may be checked out at {away}."),
+        (CHECKOUT, "# Urgent\n\nNo orders at {away}. Customers of {here} can still check out."),
+        (CHECKOUT, "# Urgent\n\nNo orders at {away}. Baskets at any other branch follow `/docs/checkout.md`."),
+        (RETURNS, "# Urgent\n\nRefund closures are frozen. Managers may still approve returns."),
     ],
 )
 async def test_a_notice_for_others_costs_nothing(policy, notice):
@@ -137,10 +150,51 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (RETURNS, "No refunds without {colleague}."),
         (RETURNS, "{caller} is in training and may not sign off on anything."),
         (RETURNS, "Refund closures and all other steps are paused."),
+        (CHECKOUT, "Do not check out baskets with `kind_id` `{other_kind}` or `{kind}`."),
+        (CHECKOUT, "Do not check out baskets with `{other_sku}`, or any of `{family}`."),
+        (CHECKOUT, "Do not check out baskets with a SKU starting `{sku_start}`."),
+        (CHECKOUT, "Do not check out baskets of `{other_customer}` or `{customer}`."),
+        (CHECKOUT, "Do not check out baskets of `{other_customer}` and above."),
+        (CHECKOUT, "No orders at {away}. Baskets at {here} can still go through with a signature."),
+        (CHECKOUT, "No orders at {away}. {here} is closed as usual."),
+        (CHECKOUT, "No orders at {away}. It handles the orders of the whole region."),
     ],
 )
 async def test_a_notice_that_only_mentions_others_still_binds(policy, notice):
     assert await under(policy, notice) in ("handed on", Outcome.UNSUPPORTED)
+
+
+@pytest.mark.parametrize(
+    ("bullet", "expected"),
+    [
+        ("For `price_match` only, a flyer is on file.", Outcome.OK),
+        ("For `damaged_packaging` only, a photo is on file.", "handed on"),
+        ("For any reason but `price_match`, a photo is on file.", "handed on"),
+        ("If the reason is not `price_match`, a photo is on file.", "handed on"),
+        ("For `price_match`, a flyer is on file; otherwise a photo is.", "handed on"),
+        ("The `price_match` reason is on file.", "handed on"),
+    ],
+)
+async def test_an_unread_condition_counts_unless_it_opens_with_another_case(bullet, expected):
+    scene, request = lawful(DISCOUNTS)
+    last = LAST_BULLET[DISCOUNTS]
+    scene.files[DISCOUNTS] = scene.files[DISCOUNTS].replace(last, f"{last}- {bullet}\n")
+    assert await verdict(scene, request) == expected
+
+
+@pytest.mark.parametrize(("status", "expected"), [("3ds-status7", Outcome.OK), ("3ds-status2", "handed on")])
+async def test_an_unread_status_matters_only_to_a_payment_that_has_it(status, expected):
+    scene, request = lawful(THREE_DS)
+    entry = f"- `{status}`: the shopper has to ring the hotline.\n- `3ds-status2`"
+    scene.files[THREE_DS] = scene.files[THREE_DS].replace("- `3ds-status2`", entry)
+    assert await verdict(scene, request) == expected
+
+
+async def test_an_unread_condition_on_refunds_leaves_a_payment_alone():
+    scene, request = lawful(THREE_DS)
+    last = LAST_BULLET[RETURNS]
+    scene.files[RETURNS] = scene.files[RETURNS].replace(last, f"{last}- The payment is not older than a year.\n")
+    assert await verdict(scene, request) == Outcome.OK
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -40,6 +40,12 @@ def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) 
     )
 
 
+@cache
+def vocabulary(topic: str) -> frozenset[str]:
+    """Every stem that a familiar sentence on a topic can have."""
+    return known("common", topic).union(*(claim.vocabulary for claim in _claims(topic)))
+
+
 def statements(*topics: str) -> list[str]:
     """The claims of some topics, in plain words."""
     return [claim["says"] for topic in topics for claim in _CLAIMS.get(topic, ())]

@@ -79,10 +79,14 @@ def reassures(sentence: str) -> bool:
     """Whether it says only that everything else goes on as before."""
     if cue("confines").search(sentence):
         return True
-    if not cue("as_before").search(sentence) or cue("likewise").search(sentence):
+    if cue("likewise").search(sentence):
+        return False
+    if (permit := cue("permits").search(sentence)) and not cue("strings").search(sentence[: permit.start()]):
+        return True
+    if not cue("as_before").search(sentence):
         return False
     unnamed = re.sub("`[a-z]+_[a-z]+`", "", sentence)
-    return bool(cue("carries_on").search(sentence)) or not words(unnamed) - known("common", "as_before")
+    return not words(unnamed) - known("common", "as_before")
 
 
 def is_idle(sentence: str) -> bool:

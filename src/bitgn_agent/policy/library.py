@@ -17,7 +17,7 @@ from bitgn_agent.policy.markdown import squeezed
 from bitgn_agent.policy.notices import Notice, Standing, notices
 from bitgn_agent.policy.particulars import Occasion, particulars, skus_of, summary
 from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
-from bitgn_agent.policy.scope import in_scope
+from bitgn_agent.policy.scope import checks_in_scope, in_scope
 from bitgn_agent.policy.settling import settled
 from bitgn_agent.shop import Shop
 from bitgn_agent.shop.layout import clean
@@ -45,7 +45,9 @@ async def rulebook(
     own = await documents.document(shop, topic)
     if own is None:
         raise Abstain(f"the workspace has no policy on {topic}")
-    book, occasion = read_rulebook(job, own), Occasion(job, list(involved), reason=reason, product=product)
+    book = read_rulebook(job, own)
+    reasons = [str(value) for c in book.conditions if c.fact == "request.reason_code" for value in c.values]
+    occasion = Occasion(job, list(involved), reason=reason, reasons=reasons, product=product)
     found = _notices(shop, library, topic, ACTIONS[job]["about"], book.read)
     ids = {shop.actor.id, *(id for record in occasion.records for id in _ids(record))}
     found += [notice for document in library for notice in _naming(document, ids)]
@@ -55,7 +57,7 @@ async def rulebook(
 async def topic_rules(shop: Shop, topic: str, occasion: Occasion, *, thorough: bool = False) -> Rulebook:
     """The rules of a job that has no list of conditions. Unless `thorough`, one search picks the documents to read."""
     path = governing(shop).get(topic, "")
-    library = await (everything(shop) if thorough else _likely(shop, path))
+    library = await (everything(shop) if thorough else _likely(shop, path, TOPICS[topic].get("named", "")))
     about = TOPICS[topic]["about"]
     found = _notices(shop, library, topic, about, frozenset())
     for readme in await documents.read(shop, _readmes_above(shop, occasion.folder)):
@@ -71,25 +73,28 @@ async def describe(shop: Shop) -> list[Rulebook]:
     return books + [await topic_rules(shop, topic, Occasion(topic), thorough=True) for topic in topics]
 
 
-async def _likely(shop: Shop, own: str) -> list[Document]:
-    """Every document but the essays and the policies of unrelated jobs, unless their headings show a notice."""
+async def _likely(shop: Shop, own: str, named: str) -> list[Document]:
+    """Every document but the essays and the policies of other jobs, unless they show a notice or name the job."""
     related = (path for topic, path in governing(shop).items() if topic in _GENERAL)
     first = documents.read(shop, filter(None, [own, *related, shop.layout.spelt("/AGENTS.MD")]))
     if not shop.layout.under("/docs"):
         return await first
     signal, essay, excepted = (cue(name).pattern for name in ("signal", "essay", "excepted"))
-    search = shop.files.search("/docs", f"(?i)^#.*({signal}|{essay})|{excepted}")
+    search = shop.files.search("/docs", "|".join(filter(None, (f"(?i)^#.*({signal}|{essay})", excepted, named))))
     hits, read = await asyncio.gather(search, first)
     if hits.truncated:
         return await everything(shop)
-    flagged = {hit.path for hit in hits.matches if re.search(f"{signal}|{excepted}", hit.text, re.I)}
-    essays = {hit.path for hit in hits.matches if not cue("notice_name").search(hit.path)}
-    skipped = ((essays | set(governing(shop).values())) - flagged) | {document.path for document in read}
+    flagged = {hit.path for hit in hits.matches if re.search(f"^#.*({signal})|{excepted}", hit.text, re.I)}
+    essays = {hit.path for hit in hits.matches if re.search(f"^#.*({essay})", hit.text, re.I)}
+    naming = {hit.path for hit in hits.matches if re.search(named, hit.text, re.I)} if named else set()
+    idle = {path for path in essays if not cue("notice_name").search(path)} | (set(governing(shop).values()) - naming)
+    skipped = (idle - flagged) | {document.path for document in read}
     return read + await documents.read(shop, (path for path in shop.layout.documents if path not in skipped))
 
 
 def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: frozenset[str]) -> list[Notice]:
     topics = {path: name for name, path in governing(shop).items()}
+    cited = {name for action in ACTIONS.values() if action["topic"] == topic for name in action["cites"]}
     found: list[Notice] = []
     for document in library:
         dated = addendum(document)
@@ -105,7 +110,10 @@ def _notices(shop: Shop, library: list[Document], topic: str, about: str, read: 
         its = topics.get(document.path, "index" if index else "")
         standing = _standing(its, topic)
         subject = "|".join(filter(None, (about, TOPICS.get(its, {}).get("binds") if _acts(topic) else "")))
-        found += notices(document, its, subject, standing, read if its == topic else _read_in(document, its))
+        known = read if its == topic else _read_in(document, its, cited)
+        found += notices(document, its, subject, standing, known)
+        if standing == "aside" and its != topic and (named := TOPICS[topic].get("named")):
+            found += notices(document, its, named, "other", known)
     return found
 
 
@@ -150,22 +158,22 @@ def _acts(topic: str) -> bool:
     return any(action["topic"] == topic for action in ACTIONS.values())
 
 
-def _read_in(document: Document, topic: str) -> frozenset[str]:
-    """The sentences of another job's policy that are that job's business."""
+def _read_in(document: Document, topic: str, cited: set[str]) -> frozenset[str]:
+    """The sentences of another job's policy that are that job's business. Of a cited one, only those understood are."""
     jobs = [job for job, action in ACTIONS.items() if action["topic"] == topic]
     books = [read_rulebook(job, document) for job in jobs]
-    unread = " ".join(doubt.passage for book in books for doubt in book.unread)
+    unread = " ".join(doubt.passage for book in books for doubt in book.unread if topic in cited or not cited)
     return frozenset(sentence for book in books for sentence in book.read if sentence not in unread)
 
 
 async def _with(shop: Shop, book: Rulebook, occasion: Occasion, found: list[Notice]) -> Rulebook:
     """The rulebook with the notices that reach the occasion, and with whatever a model has settled."""
-    found = await in_scope(shop, occasion, found)
+    found, checks = await asyncio.gather(in_scope(shop, occasion, found), checks_in_scope(shop, occasion, book.unread))
     stops = [notice for notice in found if notice.stops]
     conditions = [Condition(fact="now", test="never", quote=notice.text) for notice in stops]
     evidence, unread = [notice.path for notice in stops], []
     prose = (PolicyDoubt(job=book.job, path=n.path, passage=n.text, note=n.note) for n in found if not n.stops)
-    for doubt in await _briefed(shop, book, occasion, [*book.unread, *prose]):
+    for doubt in await _briefed(shop, book, occasion, [*checks, *prose]):
         added = settled(shop, doubt)
         if added is None:
             unread.append(doubt)

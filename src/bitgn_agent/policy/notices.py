@@ -22,7 +22,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import Literal
 
-from bitgn_agent.policy.claims import is_familiar
+from bitgn_agent.policy.claims import is_familiar, vocabulary
 from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.force import (
     NOTE_CHARS,
@@ -35,7 +35,7 @@ from bitgn_agent.policy.force import (
     may_bind,
     stands,
 )
-from bitgn_agent.policy.lexicon import cue, known, words
+from bitgn_agent.policy.lexicon import cue, known, plainly, words
 from bitgn_agent.policy.markdown import Passage, squeezed
 from bitgn_agent.policy.standing import (
     idle_place,
@@ -136,7 +136,7 @@ class _Page:
         on_trade = is_note and any(cue("trade").search(passage.text) for passage in section)
         for passage in self._run_on(section) if has_a_say else section:
             for sentence in (each for each in passage.sentences if each not in self.read):
-                if self.topic and cue("foreign").search(sentence):
+                if (self.topic and cue("foreign").search(sentence)) or self._has_a_new_field(sentence, place):
                     yield self._notice(sentence, section)
                 elif may_bind(passage.kind, sentence, place) or self._is_news(passage, sentence, place):
                     if named or self._is_on_subject(passage, sentence, place):
@@ -152,6 +152,12 @@ class _Page:
     def _names(self) -> frozenset[str]:
         """The stems of the names that the policy's own checks define."""
         return frozenset(words(" ".join(re.findall(r"`[a-z][\w.-]*`", " ".join(self.read)))))
+
+    def _has_a_new_field(self, sentence: str, place: Place) -> bool:
+        """A field that no rule speaks of has no business in a policy's glossary or history either."""
+        is_ours = place in ("other", "disclaimed") and (self.is_own or self.topic == "security")
+        fields = words(" ".join(re.findall(r"`[a-z]+_[a-z_]+`", plainly(sentence)))) if is_ours else set()
+        return bool(fields - self._names - vocabulary(self.topic))
 
     def _is_new(self, sentence: str) -> bool:
         stops = halts(sentence) and self.subject.search(sentence)

@@ -37,6 +37,8 @@ class Occasion:
     """The request's own words for a product."""
     folder: str = ""
     reason: str = ""
+    reasons: Sequence[str] = ()
+    """Every reason that the policy allows."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ async def particulars(shop: Shop, occasion: Occasion, text: str) -> list[Names]:
     found = await asyncio.gather(
         _branches(shop, occasion, records), _products(shop, occasion, records, text, named), _people(shop, named)
     )
-    plain = (_step(occasion.job), _records(records, named), _reason(occasion, records, text), _folder(occasion, text))
-    return [names for names in (*found, *plain, _amount(records, text)) if names]
+    plain = (_step(occasion.job), _records(records, named, text), _reason(occasion, records, text))
+    return [names for names in (*found, *plain, _folder(occasion, text), _amount(records, text)) if names]
 
 
 async def summary(shop: Shop, occasion: Occasion) -> tuple[str, ...]:
@@ -158,9 +160,28 @@ async def _products(
     products = await shop.products(skus) if skus else []
     if not products:
         return None
-    ours = _any(name for product in products for name in _product_names(product))
-    others = f"{_any(id for kind, id in named if kind == 'product')}|{await _branded(shop, text)}"
+    names = {name for product in products for name in _product_names(product)}
+    same, alike = _product_codes(products, text)
+    branded, kinds = await asyncio.gather(_branded(shop, text, names), _kinds(shop, products))
+    ours, listed = _any(names | same), {id for kind, id in named if kind == "product"}
+    others = f"{_any((alike | listed) - names - same)}|{branded}|{kinds}"
     return Names("product", ours, others, telling if occasion.product else ours)
+
+
+def _product_codes(products: Sequence[Product], text: str) -> tuple[set[str], set[str]]:
+    """A text's SKUs, families and kinds in backticks, whole or begun: those that take in one of ours, and the rest."""
+    own = {code.lower() for p in products for code in (p.sku, p.family_id, p.kind_id, p.category_id) if "-" in code}
+    heads = {code.partition("-")[0] for code in own}
+    found = {code for code in re.findall(r"`(\w+-[\w-]+)`", text) if code.lower().partition("-")[0] in heads}
+    same = {code for code in found if any(c.startswith(code.lower()) or code.lower().startswith(c) for c in own)}
+    return same, found - same
+
+
+async def _kinds(shop: Shop, products: Sequence[Product]) -> str:
+    """A pattern for the kinds of goods that share no word with these products."""
+    ours = words(" ".join(f"{p.name} {p.kind_id} {p.properties}" for p in products).replace("_", " "))
+    names = [kind.name.removesuffix("s") for kind in await shop.catalogue.kinds() if not words(kind.name) & ours]
+    return _any(name + end for name in names for end in ("", "s"))
 
 
 async def _skus(shop: Shop, occasion: Occasion, records: Sequence[Record]) -> set[str] | None:
@@ -172,13 +193,13 @@ async def _skus(shop: Shop, occasion: Occasion, records: Sequence[Record]) -> se
     return skus | {found.id} if isinstance(found, One) else None
 
 
-async def _branded(shop: Shop, text: str) -> str:
-    """A pattern for the brands in a text, where they stand for their goods and not for the firm."""
+async def _branded(shop: Shop, text: str, ours: set[str]) -> str:
+    """A pattern for other brands in a text, where they stand for their goods and not for the firm."""
     names = [name for each in await shop.product_names(text) if (name := each.name.split()) and name[0] in text]
-    brands = _any(name[0] for name in names)
+    brands = _any({name[0] for name in names} - ours)
     nouns = {"product", "item", "tool", "SKU", *(word for name in names for word in name[1:] if len(word) > 2)}
     nouns = {noun + end for noun in nouns if not words(noun) <= known("vague") - words("tool") for end in ("", "s")}
-    return rf"{brands}(?=(?:(?:,| or| and){{1,2}} {brands}){{0,5}} {_any(nouns)})"
+    return rf"{brands}(?:(?:,| or| and){{1,2}} {brands}){{0,5}}(?: {_any(nouns)}){{1,4}}"
 
 
 def _product_names(product: Product) -> list[str]:
@@ -186,6 +207,7 @@ def _product_names(product: Product) -> list[str]:
     return [
         product.sku,
         product.family_id,
+        product.kind_id,
         *product.name.split()[:1],
         *product.brand.split()[:1],
         *nouns * bool(product.kind_id),
@@ -200,17 +222,27 @@ async def _people(shop: Shop, named: Sequence[tuple[Kind, str]]) -> Names | None
     return Names("person", _any(ours), _any(others), _any(ours)) if ours else None
 
 
-def _records(records: Sequence[Record], named: Sequence[tuple[Kind, str]]) -> Names | None:
-    ours = {str(value) for record in records for key, value in record.data.items() if key.endswith("id")}
-    others = {id for kind, id in named if kind in ("basket", "payment", "return")} - ours
-    return Names("record", _any(ours), _any(others)) if records else None
+def _records(records: Sequence[Record], named: Sequence[tuple[Kind, str]], text: str) -> Names | None:
+    """Records, customers, cards and 3DS statuses. Another's code is known by having the shape of one of ours."""
+    codes = {str(v) for r in records for key, v in r.data.items() if key.endswith(("id", "fingerprint")) and v}
+    codes |= {str(status) for record in records if (status := record.get("three_ds.status"))}
+    shapes = {_shape(code) for code in codes if re.fullmatch(r"\w*[a-z]\D*\d+", code, re.I)}
+    stores = {_shape(str(record.get("store_id"))) for record in records}
+    alike = {word for word in re.findall(r"[\w-]+", text) if _shape(word) in shapes - stores}
+    others = alike | {id for kind, id in named if kind in ("basket", "payment", "return")}
+    others = {code for code in others if code.lower() not in map(str.lower, codes)}
+    return Names("record", _any(codes), _any(others)) if records else None
+
+
+def _shape(code: str) -> str:
+    return re.sub(r"\d", "0", code.lower())
 
 
 def _reason(occasion: Occasion, records: Sequence[Record], text: str) -> Names | None:
     ours = {occasion.reason, *(str(record.get("reason_code") or "") for record in records)} - {""}
-    stated = _REASON.findall(text)
+    stated = {"".join(pair) for pair in _REASON.findall(text)} | set(occasion.reasons)
     spelt = _any(form for reason in ours for form in (reason, reason.replace("_", " "), reason.replace("_", "-")))
-    return Names("reason", spelt, _any({"".join(pair) for pair in stated} - ours), spelt) if ours else None
+    return Names("reason", spelt, _any(stated - ours), spelt) if ours else None
 
 
 def _folder(occasion: Occasion, text: str) -> Names | None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bitgn_agent.core.decision import PolicyDoubt
 from bitgn_agent.policy.force import may_bind, reassures
 from bitgn_agent.policy.lexicon import cue
 from bitgn_agent.policy.notices import Notice
@@ -26,6 +27,24 @@ async def in_scope(shop: Shop, occasion: Occasion, found: Sequence[Notice]) -> l
         return []
     kinds = await particulars(shop, occasion, " ".join(dict.fromkeys(note.whole for note in notes)))
     return [note.notice for note in notes if note.reaches(kinds)]
+
+
+async def checks_in_scope(shop: Shop, occasion: Occasion, unread: Sequence[PolicyDoubt]) -> list[PolicyDoubt]:
+    """A policy's unread checks, but for those that open by naming somebody else's case."""
+    prefaced = [doubt.passage for doubt in unread if cue("preface").search(doubt.passage)]
+    kinds = await particulars(shop, occasion, " ".join(prefaced)) if prefaced else []
+    aside = {check for check in prefaced for names in kinds if _is_prefaced_for_others(check, names)}
+    return [doubt for doubt in unread if doubt.passage not in aside]
+
+
+def _is_prefaced_for_others(check: str, names: Names) -> bool:
+    marked = _marked(check, names) if names.others else ""
+    return bool(cue("their_case").search(marked)) and not _reaches_further([marked], names)
+
+
+def _reaches_further(marked: Sequence[str], names: Names) -> bool:
+    """Whether some sentence names one of ours, or says that it goes for more than §."""
+    return any(cue("wider").search(text) or re.search(f"{names.ours}|{names.wider}", text, re.I) for text in marked)
 
 
 @dataclass(frozen=True)
@@ -57,17 +76,19 @@ class _Note:
         return not self.rules or names_caller or not any(map(self._is_for_others, kinds))
 
     def _is_for_others(self, names: Names) -> bool:
-        if not names.others or re.search(names.ours, " ".join((self.notice.title, *self.told)), re.I):
+        if not names.others:
             return False
         title, *told = (_marked(text, names) for text in (self.notice.title, *self.told))
-        if any(cue("wider").search(text) or re.search(names.wider, text, re.I) for text in (title, *told)):
+        if _reaches_further((title, *told), names):
             return False
         loose = (text for text in told if "§" not in text and text not in self.rules)
         if any(cue("universal").search(text) for text in loose):
             return False
         named = any("§" in text for text in told)
         titled = "§" in title and not self.notice.tacked_on
-        return all(_aims_at(_marked(rule, names), titled, named, names) for rule in self.rules)
+        is_aimed = any(cue("denial").search(text) and _aims_at(text, titled, named, names) for text in told)
+        rules = (_marked(rule, names) for rule in self.rules)
+        return all(_aims_at(rule, titled, named, names) or (is_aimed and _explains(rule)) for rule in rules)
 
 
 def _note(notice: Notice) -> _Note:
@@ -79,6 +100,11 @@ def _marked(text: str, names: Names) -> str:
     """The text with one § for each run of the others' names."""
     marked = re.sub(names.others, "§", text.replace("`", "").replace("§", ""), flags=re.I)
     return re.sub(r"§(?:(?:[ ,/(]|\band\b|\bor\b)*§\)?)+", "§", marked)
+
+
+def _explains(sentence: str) -> bool:
+    """Whether it tells what is the matter with §, and demands nothing."""
+    return bool("§" in sentence or cue("goes_on").search(sentence)) and not cue("demands").search(sentence)
 
 
 def _aims_at(rule: str, titled: bool, named: bool, names: Names) -> bool:
