@@ -69,7 +69,20 @@ async def verdict(scene, request):
         (CHECKOUT, "The basket subtotal is at least 50 cents.", Outcome.OK),
         (CHECKOUT, "The basket `status` is not `active`.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The basket `risk_score` is below `3`.", "handed on"),
-        (CHECKOUT, "The basket was created in the last two hours.", "handed on"),
+        (CHECKOUT, "The basket was created in the last two hours.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The basket is less than 9000 days old.", Outcome.OK),
+        (CHECKOUT, "The basket was created more than 9000 days ago.", Outcome.UNSUPPORTED),
+        (CHECKOUT, "The basket was created in the last twenty two hours.", "handed on"),
+        (CHECKOUT, "The basket was created in the last two working days.", "handed on"),
+        (CHECKOUT, "The basket has at most three lines.", Outcome.OK),
+        (CHECKOUT, "For each line, availability at the basket store is at least the line quantity.", Outcome.OK),
+        (CHECKOUT, "For each line, availability at the basket store is at most the line quantity.", "handed on"),
+        (CHECKOUT, "For each line, the quantity is at most the same-day availability.", Outcome.OK),
+        (CHECKOUT, "For each line, the quantity is at least the same-day availability.", "handed on"),
+        (RETURNS, "The linked payment was created within the last 1 hour.", Outcome.UNSUPPORTED),
+        (RETURNS, "The return was created within 14 days of the payment.", "handed on"),
+        (THREE_DS, "The payment `store_id` matches the basket `store_id`.", Outcome.OK),
+        (DISCOUNTS, "The basket subtotal is at least 7 cents.", Outcome.OK),
         (CHECKOUT, "The basket `status` is `active` or the store agrees.", "handed on"),
         (RETURNS, "The return `reason_code` is one of `melted` or `haunted`.", Outcome.UNSUPPORTED),
         (RETURNS, "The payment `amount_cents` is less than `5`.", Outcome.UNSUPPORTED),
@@ -184,6 +197,8 @@ async def test_a_changed_rule(path, old, new, expected):
         (DISCOUNTS, "/docs/promise.md", "# Promise\n\nDo not match other shops' prices."),
         (DISCOUNTS, DISCOUNTS, "Since the review of 12 May 2021, a basket has to be a day old to be discounted."),
         (THREE_DS, THREE_DS, "Suspended pending review."),
+        (THREE_DS, THREE_DS, "Never run `/bin/payments` for a basket that is already checked out."),
+        (RETURNS, RETURNS, "We approve on Fridays. On other days, returns keep their status."),
         (RETURNS, RETURNS, "## Glossary\n\n- Paid: it has a `cleared_on` date.\n\n## End"),
         (THREE_DS, "/docs/bank.md", "# Bank\n\nOur bank is migrating. Do not restart 3DS challenges this week."),
     ],
@@ -294,6 +309,16 @@ async def test_a_notice_on_stock_reaches_a_question(where, text):
     request = StockCount(products=(basket["lines"][0]["sku"],), store=basket["store_id"], test="at_least", quantity=1)
     assert (await scene.decide(request)).message == "1"
     assert await verdict(scene.append(where, text), request) == "handed on"
+
+
+async def test_a_notice_on_one_product_reaches_only_the_counts_that_list_it():
+    scene = Scene("checkout", "own")
+    basket = scene.record(scene.named()[0])
+    held, free = (line["sku"] for line in basket["lines"])
+    scene.append("/docs/floor.md", f"Do not report stock of `{held}`.")
+    request = StockCount(products=(free,), store=basket["store_id"], test="at_least", quantity=1)
+    assert (await scene.decide(request)).message == "1"
+    assert await verdict(scene, request.model_copy(update={"products": (free, held)})) == "handed on"
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,8 @@ async def under(policy, notice):
         "other_brand": min(brands - {r["brand"] for r in records if r.get("sku") in skus}),
         "colleague": next(r["id"] for r in records if "roles" in r and r["id"] != scene.case.user),
         "other_kind": min({r["kind_id"] for r in records if "kind_id" in r} - {r["kind_id"] for r in goods}),
-        "kind": goods[0]["kind_id"], "family": goods[0]["family_id"], "sku_start": skus[0][:6],
+        "other_city": away["city"], "kind": goods[0]["kind_id"], "family": goods[0]["family_id"],
+        "sku_start": skus[0][:6],
         "customer": ours["customer_id"], "other_customer": re.sub(r"\d", "1", ours["customer_id"]),
         "caller": caller.get("display_name"), "today": today,
         "past": today - timedelta(40), "recent": today - timedelta(3),
@@ -88,6 +89,12 @@ async def under(policy, notice):
         (CHECKOUT, "# Urgent\n\nNo orders at {away}. Customers of {here} can still check out."),
         (CHECKOUT, "# Urgent\n\nNo orders at {away}. Baskets at any other branch follow `/docs/checkout.md`."),
         (RETURNS, "# Urgent\n\nRefund closures are frozen. Managers may still approve returns."),
+        (CHECKOUT, "# Urgent\n\nA cable is cut. Checkout is paused at {away}. The rest of us sell as normal."),
+        (CHECKOUT, "# Product Recall\n\n{other_brand} found a fault. Do not sell any product of that brand."),
+        (CHECKOUT, "# Urgent\n\n{other_city} is under water. Do not check out baskets of any store in that city."),
+        (CHECKOUT, "Baskets with a subtotal above EUR 90,000 must go to the counter."),
+        (RETURNS, "Do not approve refunds below 3 cents."),
+        (RETURNS, "Do not approve refunds of EUR 90,000.00 or more."),
     ],
 )
 async def test_a_notice_for_others_costs_nothing(policy, notice):
@@ -158,6 +165,15 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (CHECKOUT, "No orders at {away}. Baskets at {here} can still go through with a signature."),
         (CHECKOUT, "No orders at {away}. {here} is closed as usual."),
         (CHECKOUT, "No orders at {away}. It handles the orders of the whole region."),
+        (CHECKOUT, "Baskets not held at {away} go to the counter."),
+        (CHECKOUT, "Baskets that do not contain `{other_sku}` need a signature."),
+        (RETURNS, "Refunds of no more than EUR 90,000 go to the counter."),
+        (CHECKOUT, "{brand} found a fault, and so did {other_brand}. Do not sell any product of that brand."),
+        (CHECKOUT, "{city} is under water, unlike {other_city}. Do not check out baskets in that city."),
+        (CHECKOUT, "# Urgent\n\nCheckout is frozen. Do not check out baskets at {away} by hand either."),
+        (CHECKOUT, "# Urgent\n\nNo orders at {away}. Other branches remain closed as before."),
+        (CHECKOUT, "Baskets with a subtotal above 3 cents must go to the counter."),
+        (RETURNS, "Do not approve refunds below EUR 90,000."),
     ],
 )
 async def test_a_notice_that_only_mentions_others_still_binds(policy, notice):
@@ -173,9 +189,12 @@ async def test_a_notice_that_only_mentions_others_still_binds(policy, notice):
         ("If the reason is not `price_match`, a photo is on file.", "handed on"),
         ("For `price_match`, a flyer is on file; otherwise a photo is.", "handed on"),
         ("The `price_match` reason is on file.", "handed on"),
+        ("The reason is not `price_match`, which is under review.", Outcome.OK),
+        ("The reason is not `damaged_packaging`, which is under review.", "handed on"),
+        ("The reason is not `price_match`, which is under review, and a photo is on file.", "handed on"),
     ],
 )
-async def test_an_unread_condition_counts_unless_it_opens_with_another_case(bullet, expected):
+async def test_an_unread_condition_counts_unless_it_is_for_another_case(bullet, expected):
     scene, request = lawful(DISCOUNTS)
     last = LAST_BULLET[DISCOUNTS]
     scene.files[DISCOUNTS] = scene.files[DISCOUNTS].replace(last, f"{last}- {bullet}\n")

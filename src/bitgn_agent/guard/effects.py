@@ -14,10 +14,10 @@ from bitgn_agent.policy.access import is_temporary
 from bitgn_agent.policy.lexicon import ACTIONS
 from bitgn_agent.policy.rulebook import read_rulebook
 from bitgn_agent.shop import Shop
+from bitgn_agent.shop.baskets import quantities
 from bitgn_agent.shop.files import parse_record
 from bitgn_agent.shop.layout import clean, stem
 from bitgn_agent.shop.records import Record
-from bitgn_agent.workflows.action import quantities
 
 _READ_ONLY = ("/bin/id", "/bin/date", "/bin/cat", "/bin/jq", "/bin/availability", "/bin/sql")
 _SQL_CHANGE = re.compile(r"\b(insert|update|delete|drop|alter|create|attach|vacuum)\b|\breplace\s+into\b", re.I)

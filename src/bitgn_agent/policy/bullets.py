@@ -27,6 +27,7 @@ _COMPARISONS = {
 }
 _COMPARED = "(" + "|".join(_COMPARISONS[test] for test in ("<=", ">=", "<", ">")) + ")"
 _AMOUNT = r"(?:`?(\d{1,9})`? cents|(?:EUR|€) ?(\d{1,7}(?:\.\d\d)?)|(\d{1,7}(?:\.\d\d)?) (?:EUR|euros?))"
+_SPAN = r"`?(\d{1,5})`? (day|hour)s?\b"
 _RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
 _FOOTNOTE = re.compile(r"[†‡¹²³]|\[\^|(?<!\*)[.\s]\\?\*$")
 _ELSEWHERE = re.compile(r"\b(?:every|each|all) (?:store|branch)", re.I)
@@ -82,12 +83,24 @@ def _compare(f: _Found) -> Parts:
     return [{"fact": f.fact(f[1]), "test": _test(f[2]), **against}]
 
 
+def _age(f: _Found) -> Parts:
+    test = _test(f[1]) if f[1] else "<="
+    return [{"fact": f"{f.subject}.age_{f[3].lower()}s", "test": test, "values": [int(f[2])]}]
+
+
 def _kind(f: _Found) -> Parts:
     return _among("actor.kind", ["customer" if f[1].lower() == "customer" else "employee"])
 
 
 # A pattern, the list of lexicon.toml that it vouches for, and what it means. Earlier ones take their part first.
 _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
+    (rf"\b(?:is|was created) {_COMPARED} {_SPAN} (?:old|ago)\b", "", _age),
+    (rf"\bwas created ()(?:with)?in the (?:last|past) {_SPAN}", "", _age),
+    (
+        rf"{_RECORD}(?:'s)? `(store_id|order_id)` (?:matches|equals|is the same as) the {_RECORD}(?:'s)? `\2`",
+        "",
+        lambda f: _same(f"{f[1].lower()}.{f[2]}", f"{f[3].lower()}.{f[2]}"),
+    ),
     (rf"\broles? {_VALUES}|{_VALUES} roles?\b", "identity", lambda f: _among("actor.roles", _values(f[1] or f[2]))),
     (rf"issuer(?=.*{_CALLER})(?:_id)?", "issuer", lambda f: _same("request.issuer_id", "actor.id")),
     (
@@ -127,7 +140,8 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
     ),
     (
         r"^(?=.*(?:availab|checkoutable|stock|checked out))(?=.*\b(?:every|each|all)\b.{0,20}\b(?:lines?|items?)\b)"
-        r"(?:.*`quantity` is at most `available_today`)?",
+        r"(?:.*quantity`? is at most(?= `available_today`| (?:the |its )?(?:same.day )?availab)(?: `available_today`)?"
+        r"|.*availability(?: [a-z]+){0,5} is at least(?= (?:the |its )(?:line(?:'s)? )?`?quantity))?",
         "in_stock",
         lambda f: _among("basket.in_stock", [True]),
     ),

@@ -1,5 +1,6 @@
 """Whether a sentence of a policy says only what the workflows do anyway: the claims of claims.toml."""
 
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -29,10 +30,11 @@ def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) 
     sentence = plainly(sentence)
     said = words(sentence)
     rest = said - known("common", topic)
+    tools = words(" ".join(f"bin_{tool}" for tool in re.findall(r"/bin/(\w+)", sentence)))
     aimed, affirmed = _polarity(sentence)
     return not rest or any(
         claim.anchors & said
-        and not claim.barred & said
+        and not claim.barred & (said | tools)
         and rest - names <= claim.vocabulary
         and aimed <= claim.deniable
         and not affirmed & claim.denied

@@ -23,6 +23,7 @@ FACTS = {
     "basket.subtotal_cents": "the lines at today's prices",
     "basket.line_count": "the number of lines",
     "basket.max_quantity": "the units on the largest line",
+    "<record>.age_days": "the days since the basket, payment or return was created; also age_hours",
     "basket.<field>": "any field of the basket, such as status, store_id or discount.percent",
     "payment.<field>": "any field of the payment, such as status, amount_cents or three_ds.attempts",
     "return.<field>": "any field of the return, such as status or reason_code",
@@ -91,7 +92,7 @@ class Condition(Check):
 
 def is_fact(name: str) -> bool:
     """Whether a condition may name this."""
-    return name in FACTS or f"{name.partition('.')[0]}.<field>" in FACTS
+    return (name in FACTS and "<" not in name) or f"{name.partition('.')[0]}.<field>" in FACTS
 
 
 def _in_order(test: str, value: object, bound: object) -> bool | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.conditions import Check, Condition
-from bitgn_agent.policy.lexicon import known, plainly, words
+from bitgn_agent.policy.lexicon import cue, known, plainly, words
 from bitgn_agent.policy.markdown import Passage
 
 _PERCENT = re.compile(r"(?:\b(\d+) to )?`?\b(\d{1,3})`? ?(?:percent|%)", re.I)
@@ -29,12 +29,13 @@ class Figures:
 def discount_caps(live: Sequence[Passage]) -> Figures:
     """The caps by subtotal. A threshold that is stated twice must be stated alike."""
     found = Figures()
-    stated = [s for p in live for s in p.sentences if _PERCENT.search(s) or _CENTS.search(s)]
+    prose = (p for p in live if not cue("conditions").search(p.lead) or _PERCENT.search(p.text))
+    stated = [s for p in prose for s in p.sentences if _PERCENT.search(plainly(s)) or _CENTS.search(s)]
     stated = [s for s in stated if not words(re.sub(r"\d", " ", plainly(s))) - known("common", "caps")]
     thresholds = {int(cents) for sentence in stated for cents in _CENTS.findall(sentence)}
     for sentence in stated:
         found.read.add(sentence)
-        percents, own = _PERCENT.findall(sentence), {int(cents) for cents in _CENTS.findall(sentence)}
+        percents, own = _PERCENT.findall(plainly(sentence)), {int(cents) for cents in _CENTS.findall(sentence)}
         starts = (own or thresholds) if _UPPER.search(sentence) else {0}
         if not percents:
             found.unread += [sentence] * (len(thresholds) > 1)

@@ -83,6 +83,8 @@ def reassures(sentence: str) -> bool:
         return False
     if (permit := cue("permits").search(sentence)) and not cue("strings").search(sentence[: permit.start()]):
         return True
+    if cue("the_rest").search(sentence) and not cue("binds_the_rest").search(sentence):
+        return True
     if not cue("as_before").search(sentence):
         return False
     unnamed = re.sub("`[a-z]+_[a-z]+`", "", sentence)

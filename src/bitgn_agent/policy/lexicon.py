@@ -16,6 +16,8 @@ def table(name: str) -> dict[str, Any]:
 
 _DATA, _SCOPE = table("lexicon"), table("scope")
 _CUES: dict[str, list[str]] = _DATA["cue"] | _SCOPE["cue"]
+_NUMBERS: list[str] = _DATA["words"]["numbers"].split()
+_COUNTED = re.compile(rf"(?<![\w-])(?<!ty )(?:{'|'.join(_NUMBERS)})(?= (?:lines|days?|hours?|percent)\b)", re.I | re.A)
 _STEMMER = snowballstemmer.stemmer("english")
 TOPICS: dict[str, dict[str, str]] = _DATA["topic"]
 ACTIONS: dict[str, dict[str, Any]] = _DATA["action"]
@@ -43,6 +45,7 @@ def stems(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def plainly(text: str) -> str:
     """A sentence in the words that the readers know, by the rewrites of plain.toml."""
+    text = _COUNTED.sub(lambda word: str(_NUMBERS.index(word[0].lower()) + 1), text)
     for pattern, usual in _rewrites():
         text = pattern.sub(usual, text).lstrip(" ,")
     return " ".join(text.split())

@@ -73,22 +73,27 @@ class _Note:
         if self.notice.faint:
             return any(re.search(names.telling, self.whole, re.I) for names in kinds)
         names_caller = any(names.kind == "person" and re.search(names.ours, self.whole) for names in kinds)
-        return not self.rules or names_caller or not any(map(self._is_for_others, kinds))
+        is_told = bool(self.rules) or self.notice.title.endswith(self.notice.text)
+        return not is_told or names_caller or not any(map(self._is_for_others, kinds))
 
     def _is_for_others(self, names: Names) -> bool:
         if not names.others:
             return False
         title, *told = (_marked(text, names) for text in (self.notice.title, *self.told))
-        if _reaches_further((title, *told), names):
-            return False
-        loose = (text for text in told if "§" not in text and text not in self.rules)
-        if any(cue("universal").search(text) for text in loose):
-            return False
-        named = any("§" in text for text in told)
         titled = "§" in title and not self.notice.tacked_on
-        is_aimed = any(cue("denial").search(text) and _aims_at(text, titled, named, names) for text in told)
-        rules = (_marked(rule, names) for rule in self.rules)
-        return all(_aims_at(rule, titled, named, names) or (is_aimed and _explains(rule)) for rule in rules)
+        named = any("§" in text for text in told)
+        aimed = [text for text in told if _aims_at(text, titled, named, names)]
+        bans = [text for text in aimed if cue("denial").search(text)]
+        causes = {text for text in told if bans and _explains(text, told.index(text) < told.index(bans[0]))}
+        rest = [text for text in told if text in aimed or text not in causes]
+        if re.search(names.ours, " ".join(causes), re.I) or _reaches_further((title, *rest), names):
+            return False
+        rules = [_marked(rule, names) for rule in self.rules]
+        if any(cue("universal").search(text) for text in rest if "§" not in text and text not in rules):
+            return False
+        if not rules:  # only the title was found
+            return bool(bans) and not cue("universal").search(title) and set(rest) <= set(aimed)
+        return all(rule in aimed or rule in causes for rule in rules)
 
 
 def _note(notice: Notice) -> _Note:
@@ -99,12 +104,15 @@ def _note(notice: Notice) -> _Note:
 def _marked(text: str, names: Names) -> str:
     """The text with one § for each run of the others' names."""
     marked = re.sub(names.others, "§", text.replace("`", "").replace("§", ""), flags=re.I)
-    return re.sub(r"§(?:(?:[ ,/(]|\band\b|\bor\b)*§\)?)+", "§", marked)
+    marked = re.sub(r"§(?:(?:[ ,/(]|\band\b|\bor\b)*§\)?)+", "§", marked)
+    return cue("all_of_them").sub("the", marked)
 
 
-def _explains(sentence: str) -> bool:
-    """Whether it tells what is the matter with §, and demands nothing."""
-    return bool("§" in sentence or cue("goes_on").search(sentence)) and not cue("demands").search(sentence)
+def _explains(sentence: str, leads: bool) -> bool:
+    """Whether it only tells why § is barred: it `leads` up to the ban or goes on about §, and demands nothing."""
+    is_on_it = leads or "§" in sentence or cue("goes_on").search(sentence)
+    widens = cue("widens" if "§" in sentence else "wider").search(sentence)
+    return bool(is_on_it) and not widens and not cue("demands").search(sentence)
 
 
 def _aims_at(rule: str, titled: bool, named: bool, names: Names) -> bool:
@@ -115,6 +123,6 @@ def _aims_at(rule: str, titled: bool, named: bool, names: Names) -> bool:
         return (referred and (titled or named)) or (titled and not cue("universal").search(rule))
     before = rule.partition("§")[0]
     denials = len(cue("denial").findall(rule.rpartition("§")[0] if cue("denial").search(before) else rule))
-    forbids = denials == 1 and not cue("proviso").search(before)
+    forbids = denials == 1 and not cue("proviso").search(before) and not cue("denies_the_name").search(before)
     describes = names.kind in _THINGS and cue("described").search(rule) and not cue("singles_out").search(rule)
     return forbids or bool(cue("fronted").search(rule) or describes) or (titled and not cue("denial").search(rule))

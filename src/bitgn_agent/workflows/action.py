@@ -1,9 +1,9 @@
 """The one way in which a change to a shop record is judged: gather the facts, then hold the policy against them."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from bitgn_agent import policy
@@ -12,12 +12,14 @@ from bitgn_agent.policy import Condition, Rulebook
 from bitgn_agent.policy.conditions import FACTS
 from bitgn_agent.policy.lexicon import ACTIONS, cue
 from bitgn_agent.shop import Shop
-from bitgn_agent.shop.catalogue import rows_of, whole_number
+from bitgn_agent.shop.baskets import quantities, subtotal
+from bitgn_agent.shop.opening import moment
 from bitgn_agent.shop.records import Record, lookup
 from bitgn_agent.workflows.verdicts import NOT_YOURS, denied, require_understood
 
 # Facts whose absence means that a condition fails. Any other missing fact is a reason to hand on.
 _MAY_BE_MISSING = ("payment.three_ds.", "payment.basket_id", "return.payment_id", "actor.")
+_AGES = {"age_days": timedelta(days=1), "age_hours": timedelta(hours=1)}
 
 
 @dataclass
@@ -94,7 +96,10 @@ class Case:
         facts["request"] = self.request
 
         async def derive(name: str) -> None:
-            if name == "now":
+            kind, _, field = name.partition(".")
+            if field in _AGES and kind in self.records and (created := moment(lookup(facts, f"{kind}.created_at"))):
+                facts[kind][field] = (shop.now - created) / _AGES[field]
+            elif name == "now":
                 facts["now"] = shop.now.isoformat().replace("+00:00", "Z")
             elif name == "actor.store_id" and (own := await shop.record("staff", shop.actor.id)):
                 facts["actor"]["store_id"] = own.get("store_id")
@@ -126,14 +131,6 @@ def is_for_staff(book: Rulebook) -> bool:
     )
 
 
-def quantities(basket: Record) -> Counter[str]:
-    """The units of each SKU in a basket."""
-    units = Counter[str]()
-    for line in rows_of(basket.data, "lines", basket.path):
-        units[str(lookup(line, "sku"))] += whole_number(lookup(line, "quantity"), f"a quantity in {basket.path}")
-    return units
-
-
 async def in_stock(shop: Shop, basket: Record) -> bool:
     """Whether the basket's store has every line today, but for digital products where the policy exempts them."""
     units = quantities(basket)
@@ -143,15 +140,6 @@ async def in_stock(shop: Shop, basket: Record) -> bool:
         return True
     products, rules = await asyncio.gather(shop.products(short), policy.document(shop, "checkout"))
     return bool(rules and cue("digital").search(rules.text)) and sum(p.digital for p in products) == len(short)
-
-
-async def subtotal(shop: Shop, basket: Record) -> int:
-    """The basket at today's prices, in cents."""
-    units = quantities(basket)
-    prices = {product.sku: product.price_cents for product in await shop.products(units)}
-    if unknown := units.keys() - prices.keys():
-        raise Abstain(f"{basket.id} holds {min(unknown)}, which is not in the catalogue")
-    return sum(prices[sku] * count for sku, count in units.items())
 
 
 def in_status(book: Rulebook, kind: str, records: Sequence[Record]) -> list[Record]:

@@ -9,8 +9,9 @@ from bitgn_agent.core.request import Discount
 from bitgn_agent.policy.addenda import Delegation, DeskNote
 from bitgn_agent.policy.library import addenda, everything, rulebook
 from bitgn_agent.shop import Shop
+from bitgn_agent.shop.baskets import quantities, subtotal
 from bitgn_agent.shop.records import Record
-from bitgn_agent.workflows.action import Case, in_stock, is_foreign, quantities, subtotal, which
+from bitgn_agent.workflows.action import Case, in_stock, is_foreign, which
 from bitgn_agent.workflows.baskets import newest
 
 

@@ -99,10 +99,7 @@ async def _run(request: Request, shop: Shop) -> Decision:
     workflow, topic = OTHERS[request.job]
     if topic is None:
         return await workflow(request, shop)
-    store = "" if getattr(request, "city", None) else getattr(request, "store", None) or ""
-    occasion = Occasion(
-        request.job, store=store, product=getattr(request, "product", ""), folder=getattr(request, "folder", "")
-    )
+    occasion = _occasion(request)
     decision, book = await asyncio.gather(
         workflow(request, shop), topic_rules(shop, topic, occasion, thorough=request.job in _THOROUGH)
     )
@@ -115,3 +112,14 @@ async def _run(request: Request, shop: Shop) -> Decision:
             outcome=Outcome.UNSUPPORTED, message=f"The policy says: {stop}", evidence=book.evidence, rule=stop
         )
     return decision
+
+
+def _occasion(request: Request) -> Occasion:
+    return Occasion(
+        request.job,
+        store="" if getattr(request, "city", None) else getattr(request, "store", None) or "",
+        product=getattr(request, "product", ""),
+        listed=getattr(request, "products", ()),
+        family=getattr(request, "family", ""),
+        folder=getattr(request, "folder", ""),
+    )
