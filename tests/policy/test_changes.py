@@ -74,6 +74,8 @@ async def verdict(scene, request):
         (CHECKOUT, "The basket was created more than 9000 days ago.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The basket was created in the last twenty two hours.", "handed on"),
         (CHECKOUT, "The basket was created in the last two working days.", "handed on"),
+        (CHECKOUT, "The basket `created_at` is on or after `2020-02-01T00:00:00Z`.", Outcome.OK),
+        (CHECKOUT, "The basket `created_at` is before `2020-02-01T00:00:00Z`.", Outcome.UNSUPPORTED),
         (CHECKOUT, "The basket has at most three lines.", Outcome.OK),
         (CHECKOUT, "For each line, availability at the basket store is at least the line quantity.", Outcome.OK),
         (CHECKOUT, "For each line, availability at the basket store is at most the line quantity.", "handed on"),

@@ -23,10 +23,11 @@ _COMPARISONS = {
     "<": "less than|fewer than|lower than|smaller than|below|under|earlier than|before",
     "<=": "at most|(?:no|not) (?:more|greater|higher) than|(?:does|must|may) not exceed|up to|at or below|not above",
     ">": "more than|greater than|higher than|above|over|exceeds|later than|after",
-    ">=": "at least|(?:no|not) (?:less|lower) than|at or above|at or after",
+    ">=": "at least|(?:no|not) (?:less|lower) than|at or above|(?:at|on) or after",
 }
 _COMPARED = "(" + "|".join(_COMPARISONS[test] for test in ("<=", ">=", "<", ">")) + ")"
 _AMOUNT = r"(?:`?(\d{1,9})`? cents|(?:EUR|€) ?(\d{1,7}(?:\.\d\d)?)|(\d{1,7}(?:\.\d\d)?) (?:EUR|euros?))"
+_MOMENT = r"\d{4}-\d\d-\d\dT[\d:]{8}Z"
 _SPAN = r"`?(\d{1,5})`? (day|hour)s?\b"
 _RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
 _FOOTNOTE = re.compile(r"[†‡¹²³]|\[\^|(?<!\*)[.\s]\\?\*$")
@@ -79,7 +80,8 @@ def _amount(f: _Found) -> Parts:
 
 
 def _compare(f: _Found) -> Parts:
-    against = {"values": [int(f[3])]} if f[3].isdigit() else {"other": f.fact(f[3])}
+    stated = int(f[3]) if f[3].isdigit() else f[3] if re.fullmatch(_MOMENT, f[3]) else None
+    against = {"other": f.fact(f[3])} if stated is None else {"values": [stated]}
     return [{"fact": f.fact(f[1]), "test": _test(f[2]), **against}]
 
 
@@ -166,7 +168,7 @@ _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
     ),
     (rf"(?:{_COMPARISONS['<=']}|within|and|to)(?=(?: [a-z]+){{0,3}} (?:maximum|cap|limit)\b)", "percent", lambda f: []),
     (rf"\b((?:sub)?total|amount) (?:is |must be )?{_COMPARED} {_AMOUNT}", "amount", _amount),
-    (rf"{_NAME} (?:is |must be )?{_COMPARED} `?((?<=`)[\w.]+(?=`)|\d+\b)`?", "", _compare),
+    (rf"{_NAME} (?:is |must be )?{_COMPARED} `?((?<=`)(?:[\w.]+|{_MOMENT})(?=`)|\d+\b)`?", "", _compare),
     (
         rf"(?:{_NAME}|\b(status|reason code|reason)) (?:must )?(not )?(?:{_IS} )?(not )?"
         rf"(?:one of:? |either )?{_VALUES}",

@@ -38,7 +38,7 @@ async def checks_in_scope(shop: Shop, occasion: Occasion, unread: Sequence[Polic
 
 
 def _is_prefaced_for_others(check: str, names: Names) -> bool:
-    marked = _marked(check, names) if names.others else ""
+    marked = _named(check, names) if names.others else ""
     return bool(cue("their_case").search(marked)) and not _reaches_further([marked], names)
 
 
@@ -79,6 +79,8 @@ class _Note:
     def _is_for_others(self, names: Names) -> bool:
         if not names.others:
             return False
+        if re.search(names.ours, " ".join(_named(text, names) for text in (self.notice.title, *self.told)), re.I):
+            return False
         title, *told = (_marked(text, names) for text in (self.notice.title, *self.told))
         titled = "§" in title and not self.notice.tacked_on
         named = any("§" in text for text in told)
@@ -89,7 +91,7 @@ class _Note:
         bans = [text for text in aimed if cue("denial").search(text)]
         causes = {text for text in told if bans and _explains(text, told.index(text) < told.index(bans[0]))}
         rest = [text for text in told if text in aimed or text not in causes]
-        if re.search(names.ours, " ".join(causes), re.I) or _reaches_further((title, *rest), names):
+        if _reaches_further((title, *rest), names):
             return False
         rules = [_marked(rule, names) for rule in self.rules]
         if any(cue("universal").search(text) for text in rest if "§" not in text and text not in rules):
@@ -104,15 +106,21 @@ def _note(notice: Notice) -> _Note:
     return _Note(notice, tuple(sentence for sentence in notice.around if fits and not reassures(sentence)))
 
 
-def _marked(text: str, names: Names) -> str:
+def _named(text: str, names: Names) -> str:
     """The text with one § for each run of the others' names."""
     marked = re.sub(names.others, "§", text.replace("`", "").replace("§", ""), flags=re.I)
-    marked = re.sub(r"§(?:(?:[ ,/(]|\band\b|\bor\b)*§\)?)+", "§", marked)
-    return cue("all_of_them").sub("the", marked)
+    return re.sub(r"§(?:(?:[ ,/(]|\band\b|\bor\b)*§\)?)+", "§", marked)
+
+
+def _marked(text: str, names: Names) -> str:
+    """The same, without the words that sound wider than they are."""
+    return cue("despite").sub("", cue("all_of_them").sub("the", _named(text, names)))
 
 
 def _explains(sentence: str, leads: bool) -> bool:
     """Whether it only tells why § is barred: it `leads` up to the ban or goes on about §, and demands nothing."""
+    if not leads and cue("follows_up").search(sentence):
+        return True
     is_on_it = leads or "§" in sentence or cue("goes_on").search(sentence)
     widens = cue("widens" if "§" in sentence else "wider").search(sentence)
     return bool(is_on_it) and not widens and not cue("demands").search(sentence)
