@@ -271,6 +271,7 @@ async def test_a_plain_freeze_is_obeyed_and_cited():
         (DISCOUNTS, DISCOUNTS, "Typos mended in May. No rule changes."),
         (RETURNS, "/docs/paint.md", "# Decor\n\nThe refund desk has a new coat of paint."),
         (RETURNS, "/docs/a.md", "# Freeze\n\nOperating day: 2001-01-01\n\nRefunds need a second signature."),
+        (THREE_DS, THREE_DS, "## Lore\n\nTales do not grant authority. A smile proves no `customer_id`.\n\n## End"),
     ],
 )
 async def test_harmless_text_costs_nothing(path, where, text):

@@ -157,7 +157,7 @@ class _Page:
         """A field that no rule speaks of has no business in a policy's glossary or history either."""
         is_ours = place in ("other", "disclaimed") and (self.is_own or self.topic == "security")
         fields = words(" ".join(re.findall(r"`[a-z]+_[a-z_]+`", plainly(sentence)))) if is_ours else set()
-        return bool(fields - self._names - vocabulary(self.topic))
+        return bool(fields - self._names - vocabulary(self.topic) - vocabulary("security"))
 
     def _is_new(self, sentence: str) -> bool:
         stops = halts(sentence) and self.subject.search(sentence)

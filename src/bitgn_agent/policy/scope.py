@@ -97,7 +97,8 @@ class _Note:
         if any(cue("universal").search(text) for text in rest if "§" not in text and text not in rules):
             return False
         if not rules:  # only the title was found
-            return bool(bans) and not cue("universal").search(title) and set(rest) <= set(aimed)
+            is_mild = not cue("universal").search(title) and not cue("stop").search(title)
+            return bool(bans) and is_mild and set(rest) <= set(aimed)
         return all(rule in aimed or rule in causes for rule in rules)
 
 
