@@ -167,6 +167,8 @@ async def test_a_notice_for_others_costs_nothing(policy, notice):
         (CHECKOUT, "No orders at {away}. Baskets at {here} can still go through with a signature."),
         (CHECKOUT, "No orders at {away}. {here} is closed as usual."),
         (CHECKOUT, "No orders at {away}. It handles the orders of the whole region."),
+        (CHECKOUT, "# {away}\n\n{away} had a complaint. From now on, never check out a basket with a blade in it."),
+        (DISCOUNTS, "# Desk\n\n{away} gives discounts as usual. The coast has had that permission withdrawn."),
         (CHECKOUT, "# Checkout Is Frozen\n\nDo not send customers to {away}."),
         (CHECKOUT, "No orders at {away}, although every basket now needs a signature."),
         (CHECKOUT, "No orders at {away}, even when they are collected at {here}."),

@@ -52,6 +52,7 @@ Standing = Literal["own", "other", "aside"]
 """A document governs the job, or may have a say in it, or is known to be about something else."""
 MAX_NOTICES = 40
 """A document with more is handed on whole."""
+_FIELD = re.compile(r"`[a-z]+_[a-z_]+`")
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,7 +157,9 @@ class _Page:
     def _has_a_new_field(self, sentence: str, place: Place) -> bool:
         """A field that no rule speaks of has no business in a policy's glossary or history either."""
         is_ours = place in ("other", "disclaimed") and (self.is_own or self.topic == "security")
-        fields = words(" ".join(re.findall(r"`[a-z]+_[a-z_]+`", plainly(sentence)))) if is_ours else set()
+        if not is_ours or not _FIELD.search(sentence):
+            return False
+        fields = words(" ".join(_FIELD.findall(plainly(sentence))))
         return bool(fields - self._names - vocabulary(self.topic) - vocabulary("security"))
 
     def _is_new(self, sentence: str) -> bool:

@@ -132,7 +132,7 @@ def _aims_at(rule: str, titled: bool, named: bool, names: Names) -> bool:
     rule = cue("trimming").sub("", rule)
     if "§" not in rule:
         referred = bool(re.search(names.referred, rule, re.I) or cue("them").search(rule))
-        return (referred and (titled or named)) or (titled and not cue("universal").search(rule))
+        return (referred and (titled or named)) or (titled and not named and not cue("universal").search(rule))
     before = rule.partition("§")[0]
     denials = len(cue("denial").findall(rule.rpartition("§")[0] if cue("denial").search(before) else rule))
     forbids = denials == 1 and not cue("proviso").search(before) and not cue("denies_the_name").search(before)
