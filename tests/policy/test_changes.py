@@ -199,6 +199,8 @@ async def test_a_changed_rule(path, old, new, expected):
         (DISCOUNTS, "/docs/promise.md", "# Promise\n\nDo not match other shops' prices."),
         (DISCOUNTS, DISCOUNTS, "Since the review of 12 May 2021, a basket has to be a day old to be discounted."),
         (THREE_DS, THREE_DS, "Suspended pending review."),
+        (RETURNS, RETURNS, "If the order had two items, staff can't approve the refund."),
+        (DISCOUNTS, DISCOUNTS, "Basket discounts, damaged_packaging: zwei Prozent."),
         (THREE_DS, THREE_DS, "Never run `/bin/payments` for a basket that is already checked out."),
         (RETURNS, RETURNS, "We approve on Fridays. On other days, returns keep their status."),
         (RETURNS, RETURNS, "## Glossary\n\n- Paid: it has a `cleared_on` date.\n\n## End"),
@@ -230,6 +232,14 @@ async def test_whatever_names_the_record_at_hand_is_handed_on():
     scene, request = lawful(RETURNS)
     scene.append("/docs/legal.md", f"# Legal\n\n| Record | Ticket |\n| - | - |\n| {request.return_id} | 88 |")
     assert await verdict(scene, request) == "handed on"
+
+
+@pytest.mark.parametrize(("first", "last", "expected"), [(-3, 4, "handed on"), (1, 4, Outcome.OK)])
+async def test_a_range_of_ids_names_those_within_it(first, last, expected):
+    scene, request = lawful(CHECKOUT)
+    head, number = request.basket[:-4], int(request.basket[-4:])
+    scene.append("/docs/court.md", f"`{head}{number + first}` through\n`{head}{number + last}` are exhibits.")
+    assert await verdict(scene, request) == expected
 
 
 async def test_whatever_names_the_caller_is_handed_on():

@@ -58,6 +58,25 @@ def test_caps_are_read_wherever_the_line_breaks(threshold, low, extra, gap):
     assert (book.cap(threshold - 1), book.cap(threshold)) == (low, low + extra)
 
 
+def caps(threshold, cap):
+    text = (
+        f"- High threshold: {threshold} cents.\n- Cap at or above it: {cap} percent.\n- Cap for any other basket: 3%.\n"
+    )
+    return read_rulebook("discount", Document("/docs/d.md", text))
+
+
+@given(st.integers(1000, 999_999), st.sampled_from(",. \u202f"))
+def test_a_threshold_is_read_whole_whatever_parts_its_thousands(threshold, separator):
+    assert caps(f"{threshold:,}".replace(",", separator), 9).caps == {0: 3, threshold: 9}
+
+
+@pytest.mark.parametrize(
+    ("threshold", "cap", "unread"), [(900, "7.5", "7.5"), (900, "7,5", "7,5"), ("1'200", 9, "1'2")]
+)
+def test_part_of_a_figure_is_never_taken_for_all_of_it(threshold, cap, unread):
+    assert any(unread in doubt.passage for doubt in caps(threshold, cap).unread)
+
+
 @pytest.mark.parametrize(
     ("body", "terms"),
     [

@@ -89,6 +89,7 @@ async def under(policy, notice):
         (CHECKOUT, "# Urgent\n\nNo orders at {away}. Customers of {here} can still check out."),
         (CHECKOUT, "# Urgent\n\nNo orders at {away}. Baskets at any other branch follow `/docs/checkout.md`."),
         (RETURNS, "# Urgent\n\nRefund closures are frozen. Managers may still approve returns."),
+        (CHECKOUT, "No orders from {past} 20:00 UTC to {recent} 06:00 UTC. Normal rules apply outside that window."),
         (CHECKOUT, "No orders at {away}, even when paid ahead. Leave them `active` and answer `OUTCOME_NONE`."),
         (CHECKOUT, "# Urgent\n\n`{other_customer}` is in arrears. Do not check out any basket for that customer."),
         (CHECKOUT, "# Urgent\n\nA cable is cut. Checkout is paused at {away}. The rest of us sell as normal."),

@@ -11,6 +11,8 @@ from bitgn_agent.policy.markdown import Passage
 
 _PERCENT = re.compile(r"(?:\b(\d+) to )?`?\b(\d{1,3})`? ?(?:percent|%)", re.I)
 _CENTS = re.compile(r"\b(\d{1,9})`? cents", re.I)
+_BROKEN = re.compile(r"\d[.,'’ ]\d+`? ?(?:percent|%|cents)", re.I)
+"""A figure with a fraction or a separator, whose last digits would pass for all of it."""
 _UPPER = re.compile(r"at or above|at least|or more|or above|\breach|\bhigh\b|\bfrom\b", re.I)
 _STATUS = re.compile(r"`([\w-]+)` ?[:–—|-] (.*)")
 
@@ -30,20 +32,24 @@ def discount_caps(live: Sequence[Passage]) -> Figures:
     """The caps by subtotal. A threshold that is stated twice must be stated alike."""
     found = Figures()
     prose = (p for p in live if not cue("conditions").search(p.lead) or _PERCENT.search(p.text))
-    stated = [s for p in prose for s in p.sentences if _PERCENT.search(plainly(s)) or _CENTS.search(s)]
-    stated = [s for s in stated if not words(re.sub(r"\d", " ", plainly(s))) - known("common", "caps")]
-    thresholds = {int(cents) for sentence in stated for cents in _CENTS.findall(sentence)}
-    for sentence in stated:
+    plain = {s: plainly(s) for p in prose for s in p.sentences if re.search("percent|%|cents", s, re.I)}
+    stated = {s: text for s, text in plain.items() if _PERCENT.search(text) or _CENTS.search(text)}
+    stated = {s: text for s, text in stated.items() if not words(re.sub(r"\d", " ", text)) - known("common", "caps")}
+    thresholds = {int(cents) for text in stated.values() for cents in _CENTS.findall(text)}
+    for sentence, text in stated.items():
         found.read.add(sentence)
-        percents, own = _PERCENT.findall(plainly(sentence)), {int(cents) for cents in _CENTS.findall(sentence)}
+        if _BROKEN.search(text):
+            found.unread.append(sentence)
+            continue
+        percents, own = _PERCENT.findall(text), {int(cents) for cents in _CENTS.findall(text)}
         starts = (own or thresholds) if _UPPER.search(sentence) else {0}
         if not percents:
             found.unread += [sentence] * (len(thresholds) > 1)
             continue
         least, most = percents[0]
         lowest = starts != {0} or re.search(r"\b(any|other\w*|below|under|all|every)\b", sentence, re.I)
-        plain = len(percents) == len(starts) == 1 and lowest
-        if not plain or found.caps.setdefault(min(starts), int(most)) != int(most):
+        is_plain = len(percents) == len(starts) == 1 and lowest
+        if not is_plain or found.caps.setdefault(min(starts), int(most)) != int(most):
             found.unread.append(sentence)
         elif least:
             found.conditions.append(Condition(fact="request.percent", test=">=", values=(int(least),), quote=sentence))

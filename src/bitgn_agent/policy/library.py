@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from bitgn_agent.core.decision import Abstain, PolicyDoubt
@@ -24,6 +25,8 @@ from bitgn_agent.shop.layout import clean
 from bitgn_agent.shop.records import Record
 
 _GENERAL = [topic for topic, about in TOPICS.items() if about.get("general")]
+_NUMBERED = r"([A-Za-z]{1,20}[-_]?)([0-9]{1,12})"
+_RANGE = re.compile(rf"\b{_NUMBERED}\s{{0,3}}(?:through|to|up to|until|-|–|\.\.)\s{{0,3}}\1?([0-9]{{1,12}})\b")
 
 
 async def everything(shop: Shop) -> list[Document]:
@@ -139,11 +142,27 @@ def _ids(record: Record) -> set[str]:
 
 def _naming(document: Document, ids: set[str]) -> list[Notice]:
     """Whatever a document says of the caller or a record at hand. An addendum is judged by its date instead."""
-    present = [id for id in ids if id in document.text]
+    present = {id for id in ids if id in document.text} | _ranges_around(document, ids)
     if not present or addendum(document):
         return []
-    naming = (p for p in document.passages if p.kind != "code" and set(re.findall(r"[\w-]+", p.text)) & set(present))
+    naming = (p for p in document.passages if p.kind != "code" and set(re.findall(r"[\w-]+", p.text)) & present)
     return [Notice(document.path, passage.text) for passage in naming]
+
+
+def _ranges_around(document: Document, ids: set[str]) -> set[str]:
+    """The first id of each range, such as "r-10 to r-19", that takes in one of these."""
+    spans = _ranges(document.text)
+    ours = [(found[1], int(found[2])) for id in ids if spans and (found := re.fullmatch(_NUMBERED, id))]
+    return {
+        head + first
+        for head, first, last in spans
+        if any(head == stem and int(first) <= number <= int(last) for stem, number in ours)
+    }
+
+
+@lru_cache(maxsize=1024)
+def _ranges(text: str) -> list[tuple[str, str, str]]:
+    return _RANGE.findall(text.replace("`", ""))
 
 
 def _standing(its: str, topic: str) -> Standing:

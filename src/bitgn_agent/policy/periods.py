@@ -19,7 +19,7 @@ _YEAR = r"(?P<year>20\d\d)\b"
 _DATES = [
     re.compile(pattern, re.I)
     for pattern in (
-        r"\b(?P<year>20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?:T[\d:]+Z?)?",
+        r"\b(?P<year>20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?:T[\d:]+Z?| \d\d:\d\d(?: UTC)?)?",
         rf"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
         rf"\b{_DAYS} (?:of )?{_MONTH}(?:,? {_YEAR})?",
         rf"\b{_MONTH} {_DAYS}(?:,? {_YEAR})?",
