@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitgn_agent.policy import Document
-from bitgn_agent.policy.addenda import CountScope, Hold, addendum
+from bitgn_agent.policy.addenda import CountScope, Delegation, Hold, addendum
 from bitgn_agent.policy.bullets import read_bullet
 from bitgn_agent.policy.lexicon import ACTIONS
 from bitgn_agent.policy.rulebook import read_rulebook
@@ -58,11 +58,11 @@ def test_caps_are_read_wherever_the_line_breaks(threshold, low, extra, gap):
     assert (book.cap(threshold - 1), book.cap(threshold)) == (low, low + extra)
 
 
-def caps(threshold, cap):
+def caps(threshold, cap, more=""):
     text = (
         f"- High threshold: {threshold} cents.\n- Cap at or above it: {cap} percent.\n- Cap for any other basket: 3%.\n"
     )
-    return read_rulebook("discount", Document("/docs/d.md", text))
+    return read_rulebook("discount", Document("/docs/d.md", f"{text}\n{more}"))
 
 
 @given(st.integers(1000, 999_999), st.sampled_from(",. \u202f"))
@@ -78,6 +78,62 @@ def test_part_of_a_figure_is_never_taken_for_all_of_it(threshold, cap, unread):
 
 
 @pytest.mark.parametrize(
+    ("sentence", "is_read"),
+    [
+        ("If the subtotal is at least 900 cents, use the high maximum.", True),
+        ("If the subtotal is at most 900 cents, use the high maximum.", False),
+        ("If the subtotal is at least 900 cents, use the any-basket maximum.", False),
+        ("The threshold is 900 cents (EUR 9.00).", True),
+        ("The threshold is 900 cents (EUR 12.00).", False),
+    ],
+)
+def test_a_threshold_that_is_stated_again_has_to_agree(sentence, is_read):
+    book = caps(900, 9, sentence)
+    assert (sentence not in [doubt.passage for doubt in book.unread]) == is_read
+
+
+@pytest.mark.parametrize(
+    ("meaning", "is_read"),
+    [
+        ("Do not start a challenge before `retry_after`. After `retry_after`, it may be started.", True),
+        ("Do not start a challenge after `retry_after`.", False),
+        ("Start a challenge before `retry_after`.", False),
+    ],
+)
+def test_a_retry_time_is_read_only_as_a_time_to_wait_for(meaning, is_read):
+    book = read_rulebook("recover_payment", Document("/docs/p.md", f"- `waiting`: {meaning}\n"))
+    assert any(meaning in doubt.passage for doubt in book.unread) != is_read
+
+
+def test_a_list_of_which_any_condition_will_do_is_not_read_as_all_of_them():
+    text = "A discount is allowed only when any conditions are true:\n\n- The basket `status` is `active`.\n"
+    book = read_rulebook("discount", Document("/docs/d.md", text))
+    assert any("no list of conditions" in doubt.passage for doubt in book.unread)
+
+
+@pytest.mark.parametrize("word", ["not", "never", "former", "differently"])
+@pytest.mark.parametrize(
+    "bullet",
+    [
+        "`/bin/id` reports an employee identity with role `clerk`.",
+        "The current user is a customer.",
+        "The payment `basket_id` matches the basket `id`.",
+        "The requested percent is at least `1`.",
+        "No line has a `quantity` above `3`.",
+        "The basket has no existing `discount`.",
+    ],
+)
+def test_a_word_put_anywhere_into_a_bullet_is_noticed(bullet, word):
+    def checks(text):
+        return [str(condition) for condition in read_bullet(text, "payment") or ()]
+
+    before, said = checks(bullet), bullet.split()
+    assert before
+    for place in range(1, len(said)):
+        assert checks(" ".join([*said[:place], word, *said[place:]])) != before
+
+
+@pytest.mark.parametrize(
     ("body", "terms"),
     [
         (
@@ -86,6 +142,13 @@ def test_part_of_a_figure_is_never_taken_for_all_of_it(threshold, cap, unread):
         ),
         ("kind_id: rakes\n\nExclude family_id fam_9 from the count.", CountScope("rakes", None, ("fam_9",))),
         ("kind_id: rakes\n\nExclude family_id fam_9 from the count, and anything blue.", None),
+        ("kind_id: rakes\n\nDo not exclude family_id fam_9 from the count.", None),
+        ("kind_id: rakes\n\nCount only SKUs that have no row in an open store in Corvale.", None),
+        (
+            "employee_id: e_1\nbasket_id: b_1\n\nThe employee may issue the discount.",
+            Delegation("e_1", "b_1", None, None),
+        ),
+        ("employee_id: e_1\nbasket_id: b_1\n\nNo employee may issue the discount.", None),
     ],
 )
 def test_an_addendum_is_understood_whole_or_not_at_all(body, terms):

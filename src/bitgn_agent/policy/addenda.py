@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
+from bitgn_agent.policy.claims import polarity
 from bitgn_agent.policy.documents import Document
 from bitgn_agent.policy.lexicon import known, words
 from bitgn_agent.policy.markdown import squeezed
@@ -116,9 +117,11 @@ def _count(text: str, fields: dict[str, str]) -> CountScope | None:
 
 
 def _all_read(text: str, fields: dict[str, str], terms: Terms) -> bool:
-    """Whether every word is one that this kind of addendum is known to use, or one of its own values."""
+    """Whether every word and every denial is one that this kind of addendum is known to use, or its own value."""
     if isinstance(terms, Workaround):  # the tool's own reply shows whether it was understood
         return True
+    if polarity(text)[0] - known(f"{type(terms).__name__}_denied"):
+        return False
     values = [*map(str, vars(terms).values()), _field(fields, "product_kind$") or ""]
     rest = re.sub(r"\d{4}-\d\d-\d\d\S*|\([A-Z0-9][^()]*\)|(?<=open )[A-Z]\w+", " ", text)
     return not words(rest) - known("common", "addendum", type(terms).__name__) - words(" ".join(values))

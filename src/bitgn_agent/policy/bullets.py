@@ -1,7 +1,7 @@
 """One bullet of a policy's list of conditions, read into Conditions.
 
-Each pattern takes its part of the bullet and vouches for a few words around it. A bullet counts as read only when no
-word, name, number or negation is left over.
+Each pattern takes its part of the bullet and vouches for a few words in and around it. A bullet counts as read only
+when no word, name, number or negation is left over.
 """
 
 import re
@@ -97,7 +97,7 @@ def _kind(f: _Found) -> Parts:
 # A pattern, the list of lexicon.toml that it vouches for, and what it means. Earlier ones take their part first.
 _READINGS: list[tuple[str, str, Callable[[_Found], Parts]]] = [
     (rf"\b(?:is|was created) {_COMPARED} {_SPAN} (?:old|ago)\b", "", _age),
-    (rf"\bwas created ()(?:with)?in the (?:last|past) {_SPAN}", "", _age),
+    (rf"\bwas created ()(?:within|in) the (?:last|past) {_SPAN}", "", _age),
     (
         rf"{_RECORD}(?:'s)? `(store_id|order_id)` (?:matches|equals|is the same as) the {_RECORD}(?:'s)? `\2`",
         "",
@@ -204,15 +204,24 @@ def read_bullet(quote: str, main: str) -> tuple[Condition, ...] | None:
     if len(quote) > MAX_BULLET_CHARS or _FOOTNOTE.search(quote):
         return None
     text = _RESTATED.sub(lambda m: f"{m[1]} cents" if int(m[1]) == int(m[2] + m[3]) else m[0], plainly(quote))
-    rest, lists, parts = text, ["bullet"], Parts()
+    rest, lists, parts, passed = text, ["bullet"], Parts(), set[str]()
     for pattern, vouched, meaning in _COMPILED:
         for match in pattern.finditer(rest):
             parts += meaning(_Found(match, _subject(text[: match.start()], main), main))
             lists.append(vouched)
+            passed |= _in_gaps(match)
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
-    if len(lists) == 1 or _ELSEWHERE.search(text) or words(rest) - known(*lists):
+    if len(lists) == 1 or _ELSEWHERE.search(text) or (words(rest) | passed) - known(*lists):
         return None
     return tuple(Condition(quote=quote, **part) for part in parts)
+
+
+def _in_gaps(match: re.Match[str]) -> set[str]:
+    """The words of a match that its pattern neither spells out nor captures, and a second denial."""
+    captured = " ".join(f"{group} {group}_id" for group in match.groups() if group)
+    spelt = re.sub(r"\\[a-zA-Z]", " ", match.re.pattern)
+    denials = re.findall(r"\bnot?\b", match[0], re.I)
+    return (words(match[0]) - words(f"{captured} {spelt}")) | set(denials[1:])
 
 
 def _subject(before: str, main: str) -> str:

@@ -31,7 +31,7 @@ def is_familiar(sentence: str, topic: str, names: frozenset[str] = frozenset()) 
     said = words(sentence)
     rest = said - known("common", topic)
     tools = words(" ".join(f"bin_{tool}" for tool in re.findall(r"/bin/(\w+)", sentence)))
-    aimed, affirmed = _polarity(sentence)
+    aimed, affirmed = polarity(sentence)
     return not rest or any(
         claim.anchors & said
         and not claim.barred & (said | tools)
@@ -53,7 +53,7 @@ def statements(*topics: str) -> list[str]:
     return [claim["says"] for topic in topics for claim in _CLAIMS.get(topic, ())]
 
 
-def _polarity(sentence: str) -> tuple[set[str], set[str]]:
+def polarity(sentence: str) -> tuple[set[str], set[str]]:
     """The words that its negations are aimed at, and the words that stand under none."""
     aimed, affirmed = set[str](), set[str]()
     negated = aiming = False

@@ -38,13 +38,13 @@ def discount_caps(live: Sequence[Passage]) -> Figures:
     thresholds = {int(cents) for text in stated.values() for cents in _CENTS.findall(text)}
     for sentence, text in stated.items():
         found.read.add(sentence)
-        if _BROKEN.search(text):
+        if _BROKEN.search(text) or _is_misstated(text):
             found.unread.append(sentence)
             continue
         percents, own = _PERCENT.findall(text), {int(cents) for cents in _CENTS.findall(text)}
         starts = (own or thresholds) if _UPPER.search(sentence) else {0}
         if not percents:
-            found.unread += [sentence] * (len(thresholds) > 1)
+            found.unread += [sentence] * (len(thresholds) > 1 or _is_crossed(text))
             continue
         least, most = percents[0]
         lowest = starts != {0} or re.search(r"\b(any|other\w*|below|under|all|every)\b", sentence, re.I)
@@ -58,6 +58,18 @@ def discount_caps(live: Sequence[Passage]) -> Figures:
     quote = "The percent must not exceed the policy's maximum for this basket."
     found.conditions.append(Condition(fact="request.percent", test="<=", other="request.max_percent", quote=quote))
     return found
+
+
+def _is_crossed(text: str) -> bool:
+    """Whether a sentence gives the higher cap to the smaller baskets, or the lower one to the larger."""
+    sent = re.match(r"(.*\bcents\b.*?)\b(high|any)\b", text, re.I)
+    return sent is not None and bool(_UPPER.search(sent[1])) != (sent[2].lower() == "high")
+
+
+def _is_misstated(text: str) -> bool:
+    """Whether the euros in brackets are not the cents before them."""
+    restated = re.findall(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)", text)
+    return any(int(cents) != int(euros + rest) for cents, euros, rest in restated)
 
 
 def three_ds_statuses(live: Sequence[Passage]) -> Figures:
@@ -75,7 +87,7 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
         always = re.search(r"recover|restart|retr", meaning, re.I) and not re.search(r"\b(not|never)\b", meaning, re.I)
         # Why a status is beyond recovery decides nothing.
         said = re.sub(r"^[^.`]*\. (?=This is (?:not|never) recoverable\.$)", "", meaning)
-        if words(said) - known("common", "statuses") or not (never or timed or always):
+        if words(said) - known("common", "statuses") or not (never or timed or always) or _is_backwards(meaning):
             # Nothing is done until a model has read it, and a reading can only add checks.
             recoverable.append(status)
             found.unread.append(passage.text)
@@ -93,6 +105,16 @@ def three_ds_statuses(live: Sequence[Passage]) -> Figures:
     quote = "The 3DS status must be one that the policy lists as recoverable."
     found.conditions.insert(0, Condition(fact=fact, test="in", values=tuple(recoverable), quote=quote))
     return found
+
+
+def _is_backwards(meaning: str) -> bool:
+    """Whether some clause on `retry_after` allows a challenge before it, or bars one after it."""
+    for clause in (re.sub("`[^`]*`", "", each) for each in re.split(r"[.;] ", meaning) if "retry_after" in each):
+        early, late = (bool(re.search(rf"\b({side})\b", clause, re.I)) for side in ("before|earlier|until", "after"))
+        denials = len(re.findall(r"\b(?:not|never|no|wait)\b", clause, re.I))
+        if denials > 1 or (early != late and early != bool(denials)):
+            return True
+    return False
 
 
 def _is_session_figure(sentence: str) -> bool:

@@ -26,7 +26,7 @@ from bitgn_agent.shop.records import Record
 
 _GENERAL = [topic for topic, about in TOPICS.items() if about.get("general")]
 _NUMBERED = r"([A-Za-z]{1,20}[-_]?)([0-9]{1,12})"
-_RANGE = re.compile(rf"\b{_NUMBERED}\s{{0,3}}(?:through|to|up to|until|-|–|\.\.)\s{{0,3}}\1?([0-9]{{1,12}})\b")
+_RANGE = re.compile(rf"\b{_NUMBERED}(?:\s+(?:through|to|up to|until)\s+| ?(?:-|–|\.\.) ?)\1?([0-9]{{1,12}})\b")
 
 
 async def everything(shop: Shop) -> list[Document]:
