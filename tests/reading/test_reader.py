@@ -181,3 +181,22 @@ async def test_any_text_is_read_or_abstained_from(shop, words):
     read_format(text)
     with contextlib.suppress(Abstain):
         assert (await read(text, shop)).job in MODELS
+
+
+@pytest.mark.parametrize(
+    "count", ["1,200", "1 200", "14-16", "2k", "2 hundred", "two hundred", "a thousand", "1.5", "-3"]
+)
+async def test_a_count_is_never_read_in_part(count, shop):
+    question = "Do you have {} of 'Halden G125 grinder' in stock at Leeds Armley?"
+    assert (await read(question.format(12), shop)).quantity == 12
+    with pytest.raises(Abstain, match="figure"):
+        await read(question.format(count), shop)
+
+
+@pytest.mark.parametrize(
+    ("amount", "cents"), [("EUR 1,044.64", 104464), ("1.044,64 EUR", 104464), ("EUR 1 044.64", None), ("EUR 2k", None)]
+)
+async def test_an_amount_is_never_read_in_part(amount, cents, shop):
+    question = f"How many SKUs match the Halden G125 grinder under {amount}?"
+    with pytest.raises(Abstain, match="figure") if cents is None else contextlib.nullcontext():
+        assert (await read(question, shop)).limit_cents == cents

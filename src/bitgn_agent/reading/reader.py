@@ -11,6 +11,7 @@ from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import CHANGES, Job, Request
 from bitgn_agent.reading.accounting import account
 from bitgn_agent.reading.descriptions import is_cut_short
+from bitgn_agent.reading.figures import require_whole_figures
 from bitgn_agent.reading.ids import Ids
 from bitgn_agent.reading.lexicon import Entry, entries, known_words
 from bitgn_agent.reading.paraphrases import plainer
@@ -104,6 +105,8 @@ async def _request(sheet: Sheet, shop: Shop) -> Request:
     model = _models()[entry.job]
     plural = {name for name, field in model.model_fields.items() if get_origin(field.annotation) is tuple}
     changes = issubclass(model, CHANGES)
+    if any(int in (field.annotation, *get_args(field.annotation)) for field in model.model_fields.values()):
+        require_whole_figures(sheet)
     if changes:
         take_provisos(sheet)
     values = await fill(sheet, shop, plural)
