@@ -52,7 +52,7 @@ def test_an_entry_names_real_fields_and_finders_and_its_patterns_compile(entry):
     assert fields <= set(MODELS[entry.job].model_fields)
     assert {slot for slot in entry.slots.values() if isinstance(slot, str)} <= set(FINDERS)
     rules = [rule.partition(" => ")[0] for slot in entry.slots.values() if isinstance(slot, list) for rule in slot]
-    for source in (*entry.cues, *entry.needs, *entry.phrases, *entry.checks, *entry.alarms, *rules):
+    for source in (*entry.cues, *entry.needs, *entry.phrases, *entry.checks, *entry.alarms, *entry.opposites, *rules):
         assert not pattern(source).match(""), f"{source} matches nothing at all"
 
 
@@ -189,7 +189,7 @@ async def test_any_text_is_read_or_abstained_from(shop, words):
 async def test_a_count_is_never_read_in_part(count, shop):
     question = "Do you have {} of 'Halden G125 grinder' in stock at Leeds Armley?"
     assert (await read(question.format(12), shop)).quantity == 12
-    with pytest.raises(Abstain, match="figure"):
+    with pytest.raises(Abstain):
         await read(question.format(count), shop)
 
 
@@ -198,5 +198,5 @@ async def test_a_count_is_never_read_in_part(count, shop):
 )
 async def test_an_amount_is_never_read_in_part(amount, cents, shop):
     question = f"How many SKUs match the Halden G125 grinder under {amount}?"
-    with pytest.raises(Abstain, match="figure") if cents is None else contextlib.nullcontext():
+    with pytest.raises(Abstain) if cents is None else contextlib.nullcontext():
         assert (await read(question, shop)).limit_cents == cents

@@ -107,6 +107,8 @@ async def _request(sheet: Sheet, shop: Shop) -> Request:
     changes = issubclass(model, CHANGES)
     if any(int in (field.annotation, *get_args(field.annotation)) for field in model.model_fields.values()):
         require_whole_figures(sheet)
+    for hit in sheet.hits(*entry.opposites):
+        raise Unread(f'"{sheet.source(hit.span)[:160]}" asks the opposite')
     if changes:
         take_provisos(sheet)
     values = await fill(sheet, shop, plural)
