@@ -52,7 +52,7 @@ def test_an_entry_names_real_fields_and_finders_and_its_patterns_compile(entry):
     assert fields <= set(MODELS[entry.job].model_fields)
     assert {slot for slot in entry.slots.values() if isinstance(slot, str)} <= set(FINDERS)
     rules = [rule.partition(" => ")[0] for slot in entry.slots.values() if isinstance(slot, list) for rule in slot]
-    for source in (*entry.cues, *entry.needs, *entry.phrases, *entry.checks, *entry.alarms, *entry.opposites, *rules):
+    for source in (*entry.cues, *entry.needs, *entry.phrases, *entry.checks, *entry.alarms, *entry.bars, *rules):
         assert not pattern(source).match(""), f"{source} matches nothing at all"
 
 

@@ -34,6 +34,13 @@ def account(sheet: Sheet, changes: bool) -> None:
         _check_clauses(sheet, changes)
 
 
+def require_no_bar(sheet: Sheet, changes: bool) -> None:
+    """Raise Unread for words that make it another question, even where they could pass for a description or a story."""
+    for hit in sheet.hits(*sheet.entry.bars, *(() if changes else shared("another_question"))):
+        if not all(sheet.tokens[index].quoted for index in hit.span):
+            raise Unread(f'"{sheet.source(hit.span)[:160]}" asks something else')
+
+
 def _take_reply_talk(sheet: Sheet, changes: bool) -> None:
     """Beside the request, a clause on the reply or its citations may use any word that asks for no other answer."""
     cues = sheet.cues()

@@ -28,7 +28,7 @@ class Entry:
     plainer: tuple[str, ...] = ()
     frames: tuple[str, ...] = ()
     alarms: tuple[str, ...] = ()
-    opposites: tuple[str, ...] = ()
+    bars: tuple[str, ...] = ()
     one_of: tuple[str, ...] = ()
     tolerance: int = 0
     settled: bool = False

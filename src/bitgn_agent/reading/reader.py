@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bitgn_agent.core.decision import Abstain
 from bitgn_agent.core.request import CHANGES, Job, Request
-from bitgn_agent.reading.accounting import account
+from bitgn_agent.reading.accounting import account, require_no_bar
 from bitgn_agent.reading.descriptions import is_cut_short
 from bitgn_agent.reading.figures import require_whole_figures
 from bitgn_agent.reading.ids import Ids
@@ -107,11 +107,11 @@ async def _request(sheet: Sheet, shop: Shop) -> Request:
     changes = issubclass(model, CHANGES)
     if any(int in (field.annotation, *get_args(field.annotation)) for field in model.model_fields.values()):
         require_whole_figures(sheet)
-    for hit in sheet.hits(*entry.opposites):
-        raise Unread(f'"{sheet.source(hit.span)[:160]}" asks the opposite')
+    require_no_bar(sheet, changes)
     if changes:
         take_provisos(sheet)
     values = await fill(sheet, shop, plural)
+    require_no_bar(sheet, changes)  # now that the store and the product are tokens
     for names in map(str.split, entry.one_of):
         if sum(name in values for name in names) != 1:
             raise Unread(f"it has to name exactly one {' or '.join(names)}")

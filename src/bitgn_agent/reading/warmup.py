@@ -22,7 +22,7 @@ def compile_patterns() -> None:
             if isinstance(rules, list)
             for rule in rules
         )
-        sources += [*entry.cues, *entry.needs, *entry.phrases, *entry.alarms, *entry.opposites, *entry.frames]
+        sources += [*entry.cues, *entry.needs, *entry.phrases, *entry.alarms, *entry.bars, *entry.frames]
         sources += [rule.partition(" => ")[0] for rule in rules]
         for kind in kinds(entry.job) if entry.job in changes else ():
             pattern(*kind.shows, *kind.phrases)
