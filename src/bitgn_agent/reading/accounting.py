@@ -58,7 +58,7 @@ def _take_reply_talk(sheet: Sheet, changes: bool) -> None:
 
 def _check_settled(sheet: Sheet) -> None:
     """Where the entities settle a question, any word passes that does not narrow it, deny it or ask for more."""
-    asked = False
+    asked, is_closed = False, sheet.entry.tolerance > 0
     for clause in _clauses(sheet, changes=False):
         asked |= clause.has_cue
         tells = not clause.has_cue and _tells(clause, changes=False, may_be_fragment=not asked)
@@ -69,7 +69,8 @@ def _check_settled(sheet: Sheet) -> None:
                     raise _unread(sheet, index, clause.span)
         for index in clause.strange:
             denies = sheet.at(index, "$denial") and any(0 < cue.start - index <= 4 for cue in sheet.cues())
-            if (denies and clause.has_cue) or (not tells and _is_name(sheet, index)):
+            is_odd = clause.has_cue and (denies or (is_closed and not _is_passable(sheet, clause, index)))
+            if is_odd or (not tells and _is_name(sheet, index)):
                 raise _unread(sheet, index, clause.span)
         sheet.unexamined += len(clause.strange)
 
@@ -146,12 +147,20 @@ def _tolerate(sheet: Sheet, clause: Clause, changes: bool) -> bool:
     for index in strange:
         if _is_name(sheet, index) or index in narrowing or sheet.at(index, "$qualifier"):
             return False
+        if not changes and not _is_passable(sheet, clause, index):
+            return False
     sheet.take(strange)
     sheet.passed.update(strange)
     if changes:
         sheet.remarks.append(clause.span)
     sheet.unexamined += len(strange)
     return True
+
+
+def _is_passable(sheet: Sheet, clause: Clause, index: int) -> bool:
+    """Any unknown word may turn a question into another, so from the question on only the listed ones pass."""
+    is_before = not clause.has_cue and all(index < cue.start for cue in sheet.cues())
+    return is_before or sheet.words[index] in word_set("$passable")
 
 
 def _is_name(sheet: Sheet, index: int) -> bool:

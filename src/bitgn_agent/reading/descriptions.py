@@ -202,6 +202,8 @@ def _check(sheet: Sheet, piece: Piece) -> None:
         if not all(sheet.tokens[index].quoted for index in hit.value) and set(hit.value) & set(piece.tokens):
             clause = sheet.source(sheet.around(hit.value[0]))
             raise Unread(f'"{sheet.source(hit.value)[:60]}" in "{clause[:160]}" is not understood')
+    if _line(sheet, piece).has("@quote") and any(set(cue) <= set(piece.tokens) for cue in sheet.cues()):
+        raise Unread(f'"{_text(sheet, piece.tokens)[:160]}" is more than a description')
     if _line(sheet, piece).has("$two_products"):
         raise Unread(f'"{_text(sheet, piece.tokens)[:160]}" may be two products')
 

@@ -51,7 +51,9 @@ async def days(sheet: Sheet, shop: Shop) -> int | None:
         unit = next(language["units"][token.word] for token in tokens if token.word in language["units"])
         total += count * unit * (-1 if any(token.word in word_set("$backwards") for token in tokens) else 1)
         sheet.take(hit.span)
-    return int(total) if total == int(total) else None
+    if total != int(total):
+        raise Unread("it names a part of a day")
+    return int(total)
 
 
 async def fields(sheet: Sheet, shop: Shop) -> tuple[str, ...] | None:
