@@ -83,6 +83,8 @@ def _check_clauses(sheet: Sheet, changes: bool) -> None:
             raise Unread(f'"{sheet.source(clause.span)[:160]}" is a question')
         continues = tells and sheet.words[clause.span.start - 1] not in (".", "?")
         tells = _tells(clause, changes, may_be_fragment=continues or not asked)
+        if asked and not changes and sheet.words[clause.span.start - 1] == "," and clause.line.has("@store END"):
+            tells = False  # the end of the question, as in "do you have it (not the red one) on order at X?"
         may_pass = clause.has_cue or not (tells or is_remark)
         understood = not clause.strange or (may_pass and _tolerate(sheet, clause, changes))
         named |= clause.has_cue
