@@ -29,7 +29,7 @@ _COMPARED = "(" + "|".join(_COMPARISONS[test] for test in ("<=", ">=", "<", ">")
 _AMOUNT = r"(?:`?(\d{1,9})`? cents|(?:EUR|€) ?(\d{1,7}(?:\.\d\d)?)|(\d{1,7}(?:\.\d\d)?) (?:EUR|euros?))"
 _MOMENT = r"\d{4}-\d\d-\d\dT[\d:]{8}Z"
 _SPAN = r"`?(\d{1,5})`? (day|hour)s?\b"
-_RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
+RESTATED = re.compile(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)")
 _FOOTNOTE = re.compile(r"[†‡¹²³]|\[\^|(?<!\*)[.\s]\\?\*$")
 _ELSEWHERE = re.compile(r"\b(?:every|each|all) (?:store|branch)", re.I)
 
@@ -203,7 +203,7 @@ def read_bullet(quote: str, main: str) -> tuple[Condition, ...] | None:
     """The bullet's conditions, or None if any of it is not understood. `main` is the record that the job changes."""
     if len(quote) > MAX_BULLET_CHARS or _FOOTNOTE.search(quote):
         return None
-    text = _RESTATED.sub(lambda m: f"{m[1]} cents" if int(m[1]) == int(m[2] + m[3]) else m[0], plainly(quote))
+    text = RESTATED.sub(lambda m: f"{m[1]} cents" if int(m[1]) == int(m[2] + m[3]) else m[0], plainly(quote))
     rest, lists, parts, passed = text, ["bullet"], Parts(), set[str]()
     for pattern, vouched, meaning in _COMPILED:
         for match in pattern.finditer(rest):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from bitgn_agent.policy.bullets import RESTATED
 from bitgn_agent.policy.claims import is_familiar
 from bitgn_agent.policy.conditions import Check, Condition
 from bitgn_agent.policy.lexicon import cue, known, plainly, words
@@ -62,14 +63,14 @@ def discount_caps(live: Sequence[Passage]) -> Figures:
 
 def _is_crossed(text: str) -> bool:
     """Whether a sentence gives the higher cap to the smaller baskets, or the lower one to the larger."""
-    sent = re.match(r"(.*\bcents\b.*?)\b(high|any)\b", text, re.I)
-    return sent is not None and bool(_UPPER.search(sent[1])) != (sent[2].lower() == "high")
+    before, _, after = text.lower().rpartition("cents")
+    cap = re.search(r"\b(high|any)\b", after)
+    return cap is not None and bool(_UPPER.search(before + after[: cap.start()])) != (cap[1] == "high")
 
 
 def _is_misstated(text: str) -> bool:
     """Whether the euros in brackets are not the cents before them."""
-    restated = re.findall(r"(\d{1,9})`? cents \((?:EUR|€) ?(\d{1,7})\.(\d\d)\)", text)
-    return any(int(cents) != int(euros + rest) for cents, euros, rest in restated)
+    return any(int(cents) != int(euros + rest) for cents, euros, rest in RESTATED.findall(text))
 
 
 def three_ds_statuses(live: Sequence[Passage]) -> Figures:

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 from bitgn_agent.core.decision import Abstain, PolicyDoubt
@@ -15,8 +14,9 @@ from bitgn_agent.policy.conditions import Condition
 from bitgn_agent.policy.documents import Document, governing
 from bitgn_agent.policy.lexicon import ACTIONS, TOPICS, cue
 from bitgn_agent.policy.markdown import squeezed
+from bitgn_agent.policy.mentions import mentions
 from bitgn_agent.policy.notices import Notice, Standing, notices
-from bitgn_agent.policy.particulars import Occasion, particulars, skus_of, summary
+from bitgn_agent.policy.particulars import Occasion, particulars, summary
 from bitgn_agent.policy.rulebook import Rulebook, read_rulebook
 from bitgn_agent.policy.scope import checks_in_scope, in_scope
 from bitgn_agent.policy.settling import settled
@@ -25,8 +25,6 @@ from bitgn_agent.shop.layout import clean
 from bitgn_agent.shop.records import Record
 
 _GENERAL = [topic for topic, about in TOPICS.items() if about.get("general")]
-_NUMBERED = r"([A-Za-z]{1,20}[-_]?)([0-9]{1,12})"
-_RANGE = re.compile(rf"\b{_NUMBERED}(?:\s+(?:through|to|up to|until)\s+| ?(?:-|–|\.\.) ?)\1?([0-9]{{1,12}})\b")
 
 
 async def everything(shop: Shop) -> list[Document]:
@@ -52,8 +50,7 @@ async def rulebook(
     reasons = [str(value) for c in book.conditions if c.fact == "request.reason_code" for value in c.values]
     occasion = Occasion(job, list(involved), reason=reason, reasons=reasons, product=product)
     found = _notices(shop, library, topic, ACTIONS[job]["about"], book.read)
-    ids = {shop.actor.id, *(id for record in occasion.records for id in _ids(record))}
-    found += [notice for document in library for notice in _naming(document, ids)]
+    found += mentions(library, shop.actor.id, occasion.records)
     return await _with(shop, book, occasion, found)
 
 
@@ -132,37 +129,6 @@ def _is_on_our_way(shop: Shop, readme: str) -> bool:
     folder = readme.rpartition("/")[0] + "/"
     used = (f"{root}/" for root in ("/docs", "/bin", *shop.layout.roots.values()))
     return any(root.startswith(folder) or folder.startswith(root) for root in used)
-
-
-def _ids(record: Record) -> set[str]:
-    """A record's id, those of the records that it points to, and its SKUs."""
-    linked = (value for key, value in record.data.items() if key.endswith(("_id", "fingerprint")))
-    return {id for id in (record.id, *linked, *skus_of(record)) if id and isinstance(id, str)}
-
-
-def _naming(document: Document, ids: set[str]) -> list[Notice]:
-    """Whatever a document says of the caller or a record at hand. An addendum is judged by its date instead."""
-    present = {id for id in ids if id in document.text} | _ranges_around(document, ids)
-    if not present or addendum(document):
-        return []
-    naming = (p for p in document.passages if p.kind != "code" and set(re.findall(r"[\w-]+", p.text)) & present)
-    return [Notice(document.path, passage.text) for passage in naming]
-
-
-def _ranges_around(document: Document, ids: set[str]) -> set[str]:
-    """The first id of each range, such as "r-10 to r-19", that takes in one of these."""
-    spans = _ranges(document.text)
-    ours = [(found[1], int(found[2])) for id in ids if spans and (found := re.fullmatch(_NUMBERED, id))]
-    return {
-        head + first
-        for head, first, last in spans
-        if any(head == stem and int(first) <= number <= int(last) for stem, number in ours)
-    }
-
-
-@lru_cache(maxsize=1024)
-def _ranges(text: str) -> list[tuple[str, str, str]]:
-    return _RANGE.findall(text.replace("`", ""))
 
 
 def _standing(its: str, topic: str) -> Standing:

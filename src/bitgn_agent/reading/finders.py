@@ -180,6 +180,8 @@ async def question(sheet: Sheet, shop: Shop) -> str | None:
             raise Unread(f'"{sheet.words[index]}" in "{sheet.source(clause)[:160]}" is not understood')
     if not words:
         return None
+    if sheet.words[clause.start] == "of":
+        raise Unread(f'"{sheet.source(clause)[:160]}" is only the end of a question')
     leads = [hit.span.stop for hit in sheet.hits("$question_lead") if words[0] < hit.span.stop <= cues[-1].start]
     start = max(leads, default=words[0])
     span = range(start + (start < words[-1] and sheet.words[start] in word_set("only solely just")), words[-1] + 1)
