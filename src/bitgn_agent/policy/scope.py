@@ -85,7 +85,7 @@ class _Note:
         titled = "§" in title and not self.notice.tacked_on
         named = any("§" in text for text in told)
         # Where § is what may go on, a sentence that points back to it may be drawing the contrast.
-        if any("§" in _marked(text, names) and cue("goes_ahead").search(text) for text in self.notice.around):
+        if any(cue("goes_ahead").search(text) and "§" in _marked(text, names) for text in self.notice.around):
             titled = named = False
         aimed = [text for text in told if _aims_at(text, titled, named, names)]
         bans = [text for text in aimed if cue("denial").search(text)]

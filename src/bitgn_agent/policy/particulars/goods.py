@@ -26,15 +26,16 @@ async def product_names(
         return None
     names = {name for product in products for name in _names_of(product)}
     same, alike = _product_codes(products, text)
+    ours, listed = any_of(names | same), {id for kind, id in named if kind == "product"}
+    telling = telling if occasion.product else ours
+    if not text:  # with no notice, there are no others to look up
+        return Names("product", ours, telling=telling)
     near, kinds = await asyncio.gather(shop.product_names(text), _kinds(shop, products))
     theirs = [name for each in near if (name := each.name.split()) and name[0] in text and name[0] not in names]
-    brands = {name[0] for name in theirs}
-    branded = _branded(brands, theirs)
-    ours, listed = any_of(names | same), {id for kind, id in named if kind == "product"}
     # "That brand" is somebody else's only where the text gives no product that could be of ours.
-    groups = ["that family"] * bool(alike and not listed) + ["that brand"] * (bool(brands) and not alike | listed)
-    others = f"{any_of(groups)}|{any_of((alike | listed) - names - same)}|{branded}|{kinds}"
-    return Names("product", ours, others, telling if occasion.product else ours)
+    groups = ["that family"] * bool(alike and not listed) + ["that brand"] * bool(theirs and not alike and not listed)
+    others = f"{any_of(groups)}|{any_of((alike | listed) - names - same)}|{_branded(theirs)}|{kinds}"
+    return Names("product", ours, others, telling)
 
 
 def _names_of(product: Product) -> list[str]:
@@ -65,9 +66,9 @@ async def _kinds(shop: Shop, products: Sequence[Product]) -> str:
     return any_of(name + end for name in names for end in ("", "s"))
 
 
-def _branded(brands: set[str], names: Sequence[Sequence[str]]) -> str:
-    """A pattern for these brands where they stand for their goods, and not for the firm."""
+def _branded(names: Sequence[Sequence[str]]) -> str:
+    """A pattern for these products' brands where they stand for their goods, and not for the firm."""
     nouns = {"product", "item", "tool", "SKU", "stock", *(word for name in names for word in name[1:] if len(word) > 1)}
     nouns = {noun + end for noun in nouns if not words(noun) <= known("vague") - words("tool") for end in ("", "s")}
-    brand = any_of(brands)
+    brand = any_of(name[0] for name in names)
     return rf"{brand}(?:(?:,| or| and){{1,2}} {brand}){{0,5}}(?: (?:\d+ )?{any_of(nouns)}){{1,7}}"
